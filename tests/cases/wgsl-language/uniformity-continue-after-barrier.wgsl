@@ -1,0 +1,12 @@
+@group(0) @binding(0) var<storage, read_write> out: array<u32>;
+
+@compute @workgroup_size(8)
+fn main(@builtin(local_invocation_index) i: u32) {
+    for (var k = 0u; k < 4; k++) {
+        workgroupBarrier();
+        if k == i {
+            continue;
+        }
+        out[i] += k;
+    }
+}
