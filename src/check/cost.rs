@@ -1,0 +1,168 @@
+//! Counts what a run would cost on a model GPU. docs/cost-model.md states the model.
+
+use super::{Access, access_of};
+use crate::ir::{Contents, Inst, Program, Space};
+use crate::step::{Event, Now, OUTSIDE, Observer, subgroups};
+use serde::{Deserialize, Serialize};
+
+const SECTOR_BYTES: u32 = 32;
+const BANKS: u32 = 32;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Cost {
+    pub warp_instructions: u64,
+    /// The lanes that were active in those instructions.
+    pub lane_instructions: u64,
+    /// Their share of all the lanes in those instructions.
+    pub utilisation: f64,
+    pub divergent_branches: u64,
+    pub barriers: u64,
+    /// Atomics that had to wait for another lane of their subgroup on the same address.
+    pub atomic_contention: u64,
+    pub global_accesses: u64,
+    pub global_sectors: u64,
+    pub bank_conflicts: u64,
+}
+
+impl Cost {
+    fn add(&mut self, other: &Cost, width: u32) {
+        self.warp_instructions += other.warp_instructions;
+        self.lane_instructions += other.lane_instructions;
+        self.divergent_branches += other.divergent_branches;
+        self.barriers += other.barriers;
+        self.atomic_contention += other.atomic_contention;
+        self.global_accesses += other.global_accesses;
+        self.global_sectors += other.global_sectors;
+        self.bank_conflicts += other.bank_conflicts;
+        self.utilisation = self.lane_instructions as f64 / (self.warp_instructions * u64::from(width)).max(1) as f64;
+    }
+}
+
+/// The cost of each statement of each kernel.
+pub struct Costs {
+    /// With how often the statement ran. A kernel's last entry is for what precedes its first statement.
+    sites: Vec<Vec<(Cost, u32)>>,
+    scratch: Vec<u32>,
+}
+
+impl Costs {
+    pub fn new(program: &Program) -> Costs {
+        Costs {
+            sites: program.kernels.iter().map(|kernel| vec![Default::default(); kernel.sites.len() + 1]).collect(),
+            scratch: vec![],
+        }
+    }
+
+    pub fn total(&self, program: &Program) -> Cost {
+        let mut total = Cost::default();
+        self.sites.iter().flatten().for_each(|(cost, _)| total.add(cost, program.subgroup_size));
+        total
+    }
+
+    /// Each line that ran, with its cost and the share of the workgroup's lanes that ran it.
+    pub fn by_line(&self, program: &Program) -> Vec<(u32, Cost)> {
+        let mut lines = std::collections::BTreeMap::<u32, Cost>::new();
+        for (kernel, costs) in program.kernels.iter().zip(&self.sites) {
+            for (site, (cost, _)) in kernel.sites.iter().zip(costs).filter(|(_, (_, runs))| *runs > 0) {
+                lines.entry(program.source.line(site.span)).or_default().add(cost, program.subgroup_size);
+            }
+        }
+        lines.into_iter().collect()
+    }
+}
+
+impl Observer for Costs {
+    fn observe(&mut self, now: &Now, event: Event) {
+        let (group, width) = (now.group, now.program.subgroup_size);
+        let is_host_code = group.launch.is_none() && !now.kernel.lock_step;
+        let sites = &mut self.sites[group.kernel.index()];
+        let index = group.site.map_or(sites.len() - 1, |site| site.index());
+        let (cost, runs) = &mut sites[index];
+        match event {
+            _ if is_host_code => return,
+            Event::Executed(Inst::Step(_), _) => return *runs += 1,
+            Event::Executed(Inst::Compute { to, op, args }, _)
+                if op.is_move(now.kernel.ty(args[0]), now.kernel.ty(*to)) =>
+            {
+                return;
+            }
+            Event::Executed(
+                Inst::Builtin { .. } | Inst::Forget { .. } | Inst::Reset(_) | Inst::Require { .. } | Inst::Note { .. },
+                _,
+            ) => return,
+            Event::Releasing(_) => return cost.barriers += 1,
+            Event::Executed(..) | Event::Branched { .. } => {}
+            _ => return,
+        }
+        if group
+            .site
+            .and_then(|site| now.kernel.site(site).unrolled)
+            .is_some_and(|factor| factor == 0 || *runs % factor != 1 % factor)
+        {
+            return;
+        }
+        cost.lane_instructions += group.active.len() as u64;
+        let mut offsets = &group.offsets[..];
+        for lanes in subgroups(&group.active, width) {
+            cost.warp_instructions += 1;
+            match event {
+                Event::Branched { branch, diverged: true } => {
+                    let way = |lane: &u16| group.decisions[branch][usize::from(*lane)];
+                    cost.divergent_branches += u64::from(lanes.iter().any(|lane| way(lane) != way(&lanes[0])));
+                }
+                Event::Executed(inst, _)
+                    if let Some((address, (access, bytes))) = inst.address().zip(access_of(now, inst)) =>
+                {
+                    let (own, memory);
+                    ((own, offsets), memory) = (offsets.split_at(lanes.len()), now.program.memory(address.memory));
+                    match (access, memory.space) {
+                        (Access::Atomic, _) => {
+                            cost.atomic_contention += (own.len() - pieces(own, 1, 1, &mut self.scratch).len()) as u64
+                        }
+                        (Access::AtomicRead, _) | (_, Space::Private) => {}
+                        (_, Space::Workgroup) => {
+                            let (passes, fewest) = bank_passes(own, bytes, &mut self.scratch);
+                            cost.bank_conflicts += u64::from(passes - fewest);
+                        }
+                        (_, Space::Buffer) if matches!(memory.contents, Contents::Argument(_)) || memory.writable => {
+                            cost.global_accesses += 1;
+                            cost.global_sectors += sectors(own, bytes, &mut self.scratch).len() as u64;
+                        }
+                        (_, Space::Buffer) => {}
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// The distinct aligned pieces of `size` bytes that accesses of `bytes` bytes touch, ascending.
+#[inline(always)]
+fn pieces<'a>(offsets: &[u32], bytes: u32, size: u32, scratch: &'a mut Vec<u32>) -> &'a [u32] {
+    scratch.clear();
+    for &offset in offsets.iter().filter(|&&offset| offset != OUTSIDE) {
+        for piece in offset / size..(offset + bytes).div_ceil(size) {
+            if scratch.last() != Some(&piece) {
+                scratch.push(piece);
+            }
+        }
+    }
+    scratch.sort_unstable();
+    scratch.dedup();
+    scratch
+}
+
+/// The sectors of a buffer that one subgroup's access touches.
+pub fn sectors<'a>(offsets: &[u32], bytes: u32, scratch: &'a mut Vec<u32>) -> &'a [u32] {
+    pieces(offsets, bytes, SECTOR_BYTES, scratch)
+}
+
+/// The passes that one subgroup's access to shared memory takes, and the fewest that so many words could.
+/// The words are left in `scratch`.
+pub fn bank_passes(offsets: &[u32], bytes: u32, scratch: &mut Vec<u32>) -> (u32, u32) {
+    let words = pieces(offsets, bytes, 4, scratch);
+    let mut banks = [0; BANKS as usize];
+    words.iter().for_each(|word| banks[(word % BANKS) as usize] += 1);
+    (banks.into_iter().max().unwrap_or(0), (words.len() as u32).div_ceil(BANKS))
+}

@@ -1,0 +1,48 @@
+//! Compares the outputs of two runs.
+
+use super::results;
+use crate::experiment::Experiment;
+use crate::ir::{Program, Scalar};
+use crate::step::Buffers;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Verdict {
+    Identical,
+    /// Only floats differ, and by no more than rounding or the order of operations explains.
+    Rounding(Difference),
+    Differs(Difference),
+}
+
+/// The first element that differs, and its value in each run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Difference {
+    pub element: String,
+    pub values: [String; 2],
+}
+
+pub fn compare(experiment: &Experiment, program: &Program, first: &Buffers, second: &Buffers) -> Verdict {
+    let mut verdict = Verdict::Identical;
+    for (id, memory, argument) in results(program).filter(|(id, ..)| first[id.index()] != second[id.index()]) {
+        let shape = experiment.args[argument].shape(&experiment.sizes).unwrap_or_default();
+        let mut offset = 0;
+        for scalar in shape.into_iter().flat_map(|(scalar, len)| std::iter::repeat_n(scalar, len as usize)) {
+            let bits = [first, second].map(|buffers| scalar.read(&buffers[id.index()][offset as usize..]));
+            let [a, b] = bits.map(|bits| scalar.to_f64(bits));
+            let difference = || Difference {
+                element: memory.element(offset, scalar.size()),
+                values: bits.map(|bits| scalar.show(bits)),
+            };
+            // WGSL allows its sine an absolute error of 2^-11.
+            let latitude = if scalar == Scalar::F64 { 1e-9 } else { 1e-3 } * a.abs().min(b.abs()).max(1.0);
+            if bits[0] == bits[1] || (scalar.is_float() && (a == b || (a.is_nan() && b.is_nan()))) {
+            } else if !(scalar.is_float() && (a - b).abs() <= latitude) {
+                return Verdict::Differs(difference());
+            } else if verdict == Verdict::Identical {
+                verdict = Verdict::Rounding(difference());
+            }
+            offset += scalar.size();
+        }
+    }
+    verdict
+}

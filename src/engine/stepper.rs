@@ -1,0 +1,175 @@
+//! A checked run on the stepper, and the further runs that show whether its result could have been another.
+
+use super::{Difference, Verdict, compare, compile, inputs};
+use crate::check::{Checks, Costs, strides};
+use crate::experiment::{Experiment, SUBGROUP_SIZES, Schedule};
+use crate::finding::{Finding, Kind};
+use crate::ir::{AtomicOp, Builder, Inst, Op, Program, Stmt, for_each_stmt, simplify};
+use crate::source::Span;
+use crate::step::{Buffers, Machine};
+use serde::{Deserialize, Serialize};
+use std::rc::Rc;
+
+const SCHEDULES: [Schedule; 9] = {
+    use Schedule::*;
+    [LockStep, Reversed, WarpByWarp, Random(1), Random(2), Random(3), Random(4), Random(5), Random(6)]
+};
+/// Further runs are made only while they stay within this many operations of single lanes in all.
+const RERUN_BUDGET: u64 = 4_000_000;
+
+pub struct Checked {
+    /// `None` if the run did not end.
+    pub outputs: Option<Buffers>,
+    pub findings: Vec<Finding>,
+    pub costs: Costs,
+    pub replay: Option<Replay>,
+}
+
+/// What came of running a racy kernel under other schedules.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Replay {
+    pub tried: usize,
+    /// Two that end differently. The first is the more likely to be the wrong one.
+    pub schedules: Option<[Schedule; 2]>,
+    pub difference: Option<Difference>,
+}
+
+pub fn check(experiment: &Experiment, program: &Rc<Program>, inputs: &Buffers) -> Checked {
+    let schedule = experiment.schedule.unwrap_or_default();
+    let mut machine = Machine::new(Rc::clone(program), inputs.clone(), schedule, experiment.step_budget());
+    let mut checks = Checks::new(program);
+    machine.run(&mut checks);
+    let mut findings = checks.findings(program);
+    let outputs = (!machine.halted()).then_some(machine.buffers);
+    let mut replay = None;
+    if let Some(outputs) = &outputs {
+        let affordable = (RERUN_BUDGET / checks.costs.total(program).lane_instructions.max(1)) as usize;
+        let reruns = Reruns { experiment, program, inputs, outputs, schedule, affordable };
+        if findings.iter().any(|finding| finding.kind == Kind::DataRace) {
+            replay = Some(reruns.schedules(checks.has_competing_writes()));
+        } else if !findings.iter().any(|finding| finding.kind.is_error()) {
+            findings.extend(reruns.schedule_advice().into_iter().chain(reruns.width_advice()));
+        }
+    }
+    findings.extend(strides(program));
+    Checked {
+        outputs,
+        findings: findings.into_iter().map(|finding| finding.located(&program.source)).collect(),
+        costs: checks.costs,
+        replay,
+    }
+}
+
+struct Reruns<'a> {
+    experiment: &'a Experiment,
+    program: &'a Rc<Program>,
+    inputs: &'a Buffers,
+    outputs: &'a Buffers,
+    schedule: Schedule,
+    affordable: usize,
+}
+
+impl Reruns<'_> {
+    fn difference(&self, program: Rc<Program>, inputs: Buffers, schedule: Schedule) -> Option<Difference> {
+        let mut machine = Machine::new(program, inputs, schedule, self.experiment.step_budget());
+        machine.run(&mut ());
+        match compare(self.experiment, self.program, self.outputs, &machine.buffers) {
+            Verdict::Differs(difference) if !machine.halted() => Some(difference),
+            _ => None,
+        }
+    }
+
+    fn schedules(&self, lock_step_is_wrong: bool) -> Replay {
+        let mut replay = Replay { tried: 1, schedules: None, difference: None };
+        for other in SCHEDULES.into_iter().filter(|&other| other != self.schedule).take(self.affordable) {
+            replay.tried += 1;
+            if let Some(mut difference) = self.difference(Rc::clone(self.program), self.inputs.clone(), other) {
+                let mut schedules = [self.schedule, other];
+                if (self.schedule == Schedule::LockStep) != lock_step_is_wrong {
+                    schedules.reverse();
+                    difference.values.reverse();
+                }
+                return Replay { schedules: Some(schedules), difference: Some(difference), ..replay };
+            }
+        }
+        replay
+    }
+
+    /// The first instruction that passes `test`, once those whose results nothing needs are gone.
+    fn find(&self, test: impl Fn(&Inst, &dyn Fn(crate::ir::Reg) -> bool) -> bool) -> Option<Span> {
+        self.program
+            .kernels
+            .iter()
+            .filter(|kernel| crate::ir::any_inst(&kernel.body, |inst| test(inst, &|_| true)))
+            .find_map(|kernel| {
+                let (mut builder, body) = Builder::reopen(self.program.memories.clone(), kernel.clone());
+                simplify::simplify(&mut builder, body);
+                let (mut used, mut found) = (vec![], None);
+                for_each_stmt(&builder.kernel.body, &mut |stmt| used.extend(stmt.operands()));
+                for_each_stmt(&builder.kernel.body, &mut |stmt| match stmt {
+                    Stmt::Inst(inst, span) if test(inst, &|reg| used.contains(&reg)) => found = found.or(Some(*span)),
+                    _ => {}
+                });
+                found
+            })
+    }
+
+    fn schedule_advice(&self) -> Option<Finding> {
+        let span = self.find(|inst, is_used| match *inst {
+            Inst::Atomic {
+                to,
+                op: AtomicOp::Update(Op::Add | Op::Sub | Op::And | Op::Or | Op::Xor | Op::Min | Op::Max),
+                ..
+            } => is_used(to),
+            Inst::Atomic { op, .. } => op != AtomicOp::Load,
+            _ => false,
+        })?;
+        let Replay { schedules, difference, .. } = self.schedules(self.schedule == Schedule::LockStep);
+        let ([first, second], Difference { element, values: [a, b] }) = (schedules?.map(Schedule::name), difference?);
+        let message = format!(
+            "Nothing races, but `{element}` is {a} under one schedule ({first}) and {b} under another ({second})."
+        );
+        Some(
+            Finding::new(Kind::ScheduleDependent, message)
+                .help("Atomics take turns in no fixed order. If the order matters, compute positions with a scan.")
+                .label(span, ""),
+        )
+    }
+
+    fn width_advice(&self) -> Option<Finding> {
+        let span = self.find(|inst, _| matches!(inst, Inst::Collective { .. }))?;
+        // A CUDA warp has 32 lanes on all hardware.
+        let varies = self.experiment.language != crate::experiment::Language::Cuda;
+        let own = self.program.subgroup_size;
+        SUBGROUP_SIZES.into_iter().filter(|&width| varies && width != own).take(self.affordable).find_map(|width| {
+            let experiment = Experiment { subgroup_size: Some(width), ..self.experiment.clone() };
+            let program =
+                compile(&experiment).ok().filter(|program| program.memories.len() == self.program.memories.len())?;
+            let inputs = inputs(&experiment, &program).ok()?;
+            let Difference { element, values: [a, b] } = self.difference(program, inputs, self.schedule)?;
+            let message = format!("`{element}` is {a} when {own} lanes move together, but {b} when {width} do.");
+            Some(
+                Finding::new(Kind::WidthDependent, message)
+                    .help("The width differs between devices. Read it in the kernel instead of assuming it.")
+                    .label(span, ""),
+            )
+        })
+    }
+}
+
+impl Replay {
+    pub fn sentence(&self) -> String {
+        match (self.schedules.map(|pair| pair.map(Schedule::name)), &self.difference) {
+            (Some([first, second]), Some(Difference { element, values: [a, b] })) => {
+                format!(
+                    "Two legal schedules end differently: `{element}` is {a} under one ({first}) and {b} under the other ({second})."
+                )
+            }
+            _ if self.tried == 1 => "The run is too long to repeat under other schedules. Try smaller inputs.".into(),
+            _ => format!(
+                "None of the {} schedules tried changed the result. Hardware has many more, and interleaves workgroups too.",
+                self.tried
+            ),
+        }
+    }
+}

@@ -1,0 +1,276 @@
+//! One program on the device: its buffers and pipelines.
+
+use super::{Gpu, print};
+use crate::ir::{Access, Binding, Kernel, KernelId, MemoryId, Program, Space};
+use rustc_hash::FxHashMap;
+use wgpu::BufferUsages;
+
+pub struct Job {
+    gpu: Gpu,
+    buffers: FxHashMap<MemoryId, wgpu::Buffer>,
+    pipelines: FxHashMap<KernelId, (wgpu::ComputePipeline, Vec<wgpu::BindGroup>)>,
+}
+
+struct Shader {
+    text: String,
+    entry: String,
+    constants: Vec<(String, f64)>,
+    bindings: Vec<Binding>,
+}
+
+fn refusal(reason: impl std::fmt::Display) -> String {
+    format!("The kernel cannot run on WebGPU: {reason}.")
+}
+
+impl Gpu {
+    /// Runs `work`, and reports any error that the device raises for it.
+    async fn checked<T>(&self, work: impl FnOnce() -> T) -> Result<T, String> {
+        let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::OutOfMemory];
+        let scopes = filters.map(|filter| self.device.push_error_scope(filter));
+        let result = work();
+        let mut first = None;
+        for error in scopes.into_iter().rev().map(|scope| scope.pop()).collect::<Vec<_>>() {
+            first = first.or(error.await);
+        }
+        match (self.loss(), first) {
+            (Some(loss), _) => Err(loss),
+            (_, Some(wgpu::Error::OutOfMemory { .. })) => Err(refusal("the device is out of memory")),
+            (_, Some(error)) => Err(refusal(format!("the device reports \"{}\"", error.to_string().trim()))),
+            (None, None) => Ok(result),
+        }
+    }
+
+    fn as_written(&self, program: &Program, kernel: &Kernel) -> Option<Shader> {
+        let (written, features) = (kernel.as_written.as_ref()?, self.device.features());
+        let has_width = features.contains(wgpu::Features::SUBGROUP)
+            && [self.info.subgroup_min_size, self.info.subgroup_max_size] == [program.subgroup_size; 2];
+        // WebGPU binds neither an array without elements nor one buffer twice.
+        let can_bind = |(index, binding): (usize, &Binding)| {
+            let memory = program.memory(binding.memory);
+            let holds_one = memory.ty.open_array().is_none_or(|(offset, stride)| {
+                memory.size >= (offset + stride).next_multiple_of(if offset > 0 { 16 } else { 1 })
+            });
+            holds_one
+                && memory.size.is_multiple_of(4)
+                && written.bindings[..index].iter().all(|earlier| earlier.memory != binding.memory)
+        };
+        let fits = (has_width || !written.uses_subgroups)
+            && (features.contains(wgpu::Features::SHADER_F16) || !written.uses_f16);
+        let text = if cfg!(target_arch = "wasm32") {
+            program.source.text().to_owned()
+        } else {
+            written.native_source.clone()?
+        };
+        let shader = Shader {
+            text,
+            entry: kernel.name.clone(),
+            constants: written.constants.clone(),
+            bindings: written.bindings.clone(),
+        };
+        (fits && written.bindings.iter().enumerate().all(can_bind)).then_some(shader)
+    }
+
+    fn shader(&self, program: &Program, kernel: &Kernel) -> Result<Shader, String> {
+        let printed = || {
+            print(program, kernel).map(|it| Shader {
+                text: it.text(),
+                entry: print::ENTRY.into(),
+                constants: vec![],
+                bindings: it.bindings,
+            })
+        };
+        let shader = self.as_written(program, kernel).map_or_else(printed, Ok)?;
+        let limits = self.device.limits();
+        let storage = shader.bindings.iter().filter(|binding| binding.access != Access::Uniform);
+        let shared = kernel
+            .memories()
+            .into_iter()
+            .map(|id| program.memory(id))
+            .filter(|memory| memory.space == Space::Workgroup);
+        let largest = storage.clone().map(|binding| program.memory(binding.memory).size).max().unwrap_or(0);
+        for (needed, limit, what) in [
+            (kernel.lanes().into(), limits.max_compute_invocations_per_workgroup.into(), "lanes in a workgroup"),
+            (kernel.workgroup_size[2].into(), limits.max_compute_workgroup_size_z.into(), "lanes along z"),
+            (storage.count() as u64, limits.max_storage_buffers_per_shader_stage.into(), "buffers"),
+            (
+                shared.map(|memory| u64::from(memory.size)).sum(),
+                limits.max_compute_workgroup_storage_size.into(),
+                "bytes of workgroup memory",
+            ),
+            (largest.into(), limits.max_storage_buffer_binding_size, "bytes in one buffer"),
+        ] {
+            if needed > limit {
+                return Err(format!("it needs {needed} {what}, and this adapter allows {limit}"));
+            }
+        }
+        Ok(shader)
+    }
+}
+
+impl Job {
+    pub async fn new(gpu: &Gpu, program: &Program) -> Result<Job, String> {
+        let shaders =
+            program.device_kernels().map(|(id, kernel)| Ok((id, gpu.shader(program, kernel).map_err(refusal)?)));
+        let shaders = shaders.collect::<Result<Vec<_>, String>>()?;
+        gpu.checked(|| {
+            let usage = BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+            let buffer = |size: u32| {
+                gpu.device.create_buffer(&wgpu::BufferDescriptor {
+                    label: None,
+                    size: size.next_multiple_of(4).max(4).into(),
+                    usage,
+                    mapped_at_creation: false,
+                })
+            };
+            let buffers = program.memories_in(Space::Buffer).map(|(id, memory)| (id, buffer(memory.size))).collect();
+            let mut job = Job { gpu: gpu.clone(), buffers, pipelines: FxHashMap::default() };
+            job.pipelines = shaders.iter().map(|(id, shader)| (*id, job.pipeline(shader))).collect();
+            job
+        })
+        .await
+    }
+
+    fn pipeline(&self, shader: &Shader) -> (wgpu::ComputePipeline, Vec<wgpu::BindGroup>) {
+        let device = &self.gpu.device;
+        let group = |group: u32| {
+            let bindings = || shader.bindings.iter().filter(|binding| binding.group == group);
+            let layout_entry = |binding: &Binding| {
+                let ty = match binding.access {
+                    Access::Uniform => wgpu::BufferBindingType::Uniform,
+                    access => wgpu::BufferBindingType::Storage { read_only: access == Access::Read },
+                };
+                let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+                wgpu::BindGroupLayoutEntry {
+                    binding: binding.binding,
+                    visibility: wgpu::ShaderStages::COMPUTE,
+                    ty,
+                    count: None,
+                }
+            };
+            let entries: Vec<_> = bindings().map(layout_entry).collect();
+            let layout =
+                device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+            let entries: Vec<_> = bindings()
+                .map(|it| wgpu::BindGroupEntry {
+                    binding: it.binding,
+                    resource: self.buffers[&it.memory].as_entire_binding(),
+                })
+                .collect();
+            (
+                device.create_bind_group(&wgpu::BindGroupDescriptor {
+                    label: None,
+                    layout: &layout,
+                    entries: &entries,
+                }),
+                layout,
+            )
+        };
+        // One group too many is enough for the device to name its limit.
+        let count = shader
+            .bindings
+            .iter()
+            .map(|binding| binding.group.min(device.limits().max_bind_groups) + 1)
+            .max()
+            .unwrap_or(0);
+        let (groups, layouts): (Vec<_>, Vec<_>) = (0..count).map(group).unzip();
+        let layouts: Vec<_> = layouts.iter().map(Some).collect();
+        let constants: Vec<(&str, f64)> =
+            shader.constants.iter().map(|(name, value)| (name.as_str(), *value)).collect();
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: Some(&device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label: None,
+                bind_group_layouts: &layouts,
+                immediate_size: 0,
+            })),
+            module: &device.create_shader_module(wgpu::ShaderModuleDescriptor {
+                label: None,
+                source: wgpu::ShaderSource::Wgsl(shader.text.as_str().into()),
+            }),
+            entry_point: Some(&shader.entry),
+            compilation_options: wgpu::PipelineCompilationOptions {
+                constants: &constants,
+                zero_initialize_workgroup_memory: true,
+            },
+            cache: None,
+        });
+        (pipeline, groups)
+    }
+
+    pub fn write(&self, buffer: MemoryId, bytes: &[u8]) {
+        let (words, rest) = bytes.split_at(bytes.len() / 4 * 4);
+        self.gpu.queue.write_buffer(&self.buffers[&buffer], 0, words);
+        if !rest.is_empty() {
+            self.gpu.queue.write_buffer(
+                &self.buffers[&buffer],
+                words.len() as u64,
+                &[rest, &[0; 4][rest.len()..]].concat(),
+            );
+        }
+    }
+
+    pub async fn launch(&self, kernel: KernelId, [x, y, z]: [u32; 3]) -> Result<(), String> {
+        let limit = self.gpu.device.limits().max_compute_workgroups_per_dimension;
+        if x.max(y).max(z) > limit {
+            return Err(refusal(format!(
+                "it has {} workgroups along one axis, and this adapter allows {limit}",
+                x.max(y).max(z)
+            )));
+        }
+        let (pipeline, groups) = &self.pipelines[&kernel];
+        self.submit(|encoder| {
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            pass.set_pipeline(pipeline);
+            (0..).zip(groups).for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
+            pass.dispatch_workgroups(x, y, z);
+        })
+        .await
+    }
+
+    async fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<(), String> {
+        self.gpu
+            .checked(|| {
+                let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+                record(&mut encoder);
+                self.gpu.queue.submit([encoder.finish()]);
+            })
+            .await
+    }
+
+    /// Natively a callback fires only while the device is polled; in the browser polling does nothing.
+    async fn wait<T>(&self, receiver: futures_channel::oneshot::Receiver<T>) -> Result<T, String> {
+        let failure = || self.gpu.loss().unwrap_or("The WebGPU device stopped answering.".into());
+        self.gpu.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|_| failure())?;
+        let answer = receiver.await.map_err(|_| failure())?;
+        self.gpu.loss().map_or(Ok(answer), Err)
+    }
+
+    /// Waits for all that has been submitted.
+    pub async fn finish(&self) -> Result<(), String> {
+        self.submit(|_| {}).await?;
+        let (sender, receiver) = futures_channel::oneshot::channel();
+        self.gpu.queue.on_submitted_work_done(|| _ = sender.send(()));
+        self.wait(receiver).await
+    }
+
+    pub async fn read(&self, buffer: MemoryId, len: usize) -> Result<Vec<u8>, String> {
+        let (source, usage) = (&self.buffers[&buffer], BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+        let descriptor = wgpu::BufferDescriptor { label: None, size: source.size(), usage, mapped_at_creation: false };
+        let staging = self.gpu.checked(|| self.gpu.device.create_buffer(&descriptor)).await?;
+        self.submit(|encoder| encoder.copy_buffer_to_buffer(source, 0, &staging, 0, source.size())).await?;
+        let (sender, receiver) = futures_channel::oneshot::channel();
+        staging.map_async(wgpu::MapMode::Read, .., |outcome| _ = sender.send(outcome));
+        let unreadable = "The WebGPU device was lost before the results could be read.";
+        self.wait(receiver).await?.map_err(|_| unreadable)?;
+        let bytes = staging.get_mapped_range(..).map_err(|_| unreadable)?[..len].to_vec();
+        staging.destroy();
+        Ok(bytes)
+    }
+}
+
+impl Drop for Job {
+    /// The browser would otherwise keep the memory until it next collects garbage.
+    fn drop(&mut self) {
+        self.buffers.values().for_each(wgpu::Buffer::destroy);
+    }
+}

@@ -1,0 +1,14 @@
+pub mod check;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod cli;
+pub mod engine;
+pub mod experiment;
+pub mod finding;
+pub mod front;
+pub mod gpu;
+pub mod ir;
+pub mod limits;
+pub mod simd;
+pub mod source;
+pub mod step;
+pub mod words;

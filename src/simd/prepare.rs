@@ -1,0 +1,105 @@
+//! Brings a kernel into the form that the emitter takes, and chooses how many lanes run at once.
+
+use crate::ir::uniformity::{Among, Uniformity};
+use crate::ir::*;
+
+pub struct Prepared {
+    pub kernel: Kernel,
+    /// Private memories have become workgroup memories, with room for every lane.
+    pub memories: Vec<Memory>,
+    /// Lanes in a chunk: a multiple of 4.
+    pub chunk: u32,
+    pub in_chunk: Uniformity,
+    pub in_workgroup: Uniformity,
+}
+
+pub fn prepare(program: &Program, kernel: &Kernel) -> Prepared {
+    let (mut b, body) = Builder::reopen(program.memories.clone(), kernel.clone());
+    simplify::simplify(&mut b, body);
+    let chunk = chunk_size(&b.kernel, program.subgroup_size);
+    let mut body = std::mem::take(&mut b.kernel.body);
+    wrap_tail(&mut b, Label::KERNEL, &mut body);
+    for_each_block_mut(&mut body, &mut |block| {
+        for stmt in block.iter_mut().filter(|stmt| stmt.has_barrier()) {
+            if let Stmt::Block { label, body } = stmt {
+                wrap_tail(&mut b, *label, body);
+            }
+        }
+    });
+    b.kernel.body = body;
+    let lanes = Uniformity::new(&b.kernel, &b.memories, Among::Workgroup);
+    let mut parts_at_cut = lanes.has_divergent_barrier || lanes.leaky.contains(&Label::KERNEL);
+    for_each_stmt(&b.kernel.body, &mut |stmt| {
+        parts_at_cut |= matches!(stmt, Stmt::Block { label, .. } | Stmt::Loop { label, .. } if lanes.leaky.contains(label) && stmt.has_barrier());
+    });
+    if parts_at_cut {
+        converge::converge(&mut b);
+    }
+    spread_private_memories(&mut b, chunk);
+    let [in_chunk, in_workgroup] =
+        [Among::Chunk(chunk), Among::Workgroup].map(|among| Uniformity::new(&b.kernel, &b.memories, among));
+    Prepared { kernel: b.kernel, memories: b.memories, chunk, in_chunk, in_workgroup }
+}
+
+fn chunk_size(kernel: &Kernel, subgroup_size: u32) -> u32 {
+    /// Four vectors in flight hide the latency of arithmetic; more would spill.
+    const BEST: u32 = 16;
+    let enough = kernel.lanes().next_power_of_two().max(4);
+    if kernel.lock_step || kernel.uses_subgroups() {
+        return subgroup_size.min(enough);
+    }
+    let row = kernel.workgroup_size[0];
+    let within_row = if row < kernel.lanes() && row.is_multiple_of(4) { 1 << row.trailing_zeros() } else { BEST };
+    BEST.min(enough).min(within_row)
+}
+
+/// Gives the code after a block's last barrier a block of its own, so that lanes may leave it as they like.
+fn wrap_tail(b: &mut Builder, label: Label, body: &mut Block) {
+    let mut tail = body.split_off(body.iter().rposition(Stmt::has_barrier).map_or(0, |last| last + 1));
+    let own = b.label();
+    for_each_block_mut(&mut tail, &mut |block| match block.last_mut() {
+        Some(Stmt::Exit(target)) if *target == label => *target = own,
+        _ => {}
+    });
+    body.extend(b.block(|b| b.labelled(own, tail)));
+}
+
+/// A memory of words is interleaved, so that lanes at one index are contiguous; others lie lane after lane.
+fn spread_private_memories(b: &mut Builder, chunk: u32) {
+    let lanes = b.kernel.lanes().next_multiple_of(chunk);
+    let private: Vec<MemoryId> =
+        b.kernel.memories().into_iter().filter(|id| b.memories[id.index()].space == Space::Private).collect();
+    let mut body = std::mem::take(&mut b.kernel.body);
+    for id in private {
+        let size = b.memories[id.index()].size.next_multiple_of(8);
+        let is_word =
+            |inst: &Inst| matches!(inst, Inst::Load { scalar, .. } | Inst::Store { scalar, .. } if scalar.size() == 4);
+        let interleaved = !any_inst(&body, |inst| inst.memory() == Some(id) && !is_word(inst));
+        let (offset_scale, lane_scale) = if interleaved { (lanes, 4) } else { (1, size) };
+        for_each_block_mut(&mut body, &mut |block| {
+            b.open();
+            for mut stmt in block.drain(..) {
+                if let Stmt::Inst(inst, span) = &mut stmt
+                    && let Some(address) = inst.address_mut().filter(|address| address.memory == id)
+                {
+                    b.span = *span;
+                    let (lane, lane_scale, scaled) = (
+                        b.builtin(Builtin::LaneIndex),
+                        b.u32(lane_scale),
+                        b.with(Op::Mul, address.offset, offset_scale),
+                    );
+                    address.offset = b.multiply_add(lane, lane_scale, scaled);
+                }
+                b.push(stmt);
+            }
+            *block = b.close();
+        });
+        b.memories[id.index()] = Memory {
+            space: Space::Workgroup,
+            size: size * lanes,
+            contents: Contents::Unwritten,
+            ..b.memories[id.index()].clone()
+        };
+    }
+    b.kernel.body = body;
+}
