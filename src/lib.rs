@@ -11,4 +11,6 @@ pub mod limits;
 pub mod simd;
 pub mod source;
 pub mod step;
+pub mod trace;
+pub mod view;
 pub mod words;

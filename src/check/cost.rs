@@ -59,7 +59,7 @@ impl Costs {
         total
     }
 
-    /// Each line that ran, with its cost and the share of the workgroup's lanes that ran it.
+    /// Each line that ran, with its cost.
     pub fn by_line(&self, program: &Program) -> Vec<(u32, Cost)> {
         let mut lines = std::collections::BTreeMap::<u32, Cost>::new();
         for (kernel, costs) in program.kernels.iter().zip(&self.sites) {
@@ -106,7 +106,7 @@ impl Observer for Costs {
         for lanes in subgroups(&group.active, width) {
             cost.warp_instructions += 1;
             match event {
-                Event::Branched { branch, diverged: true } => {
+                Event::Branched { branch, diverged: true, .. } => {
                     let way = |lane: &u16| group.decisions[branch][usize::from(*lane)];
                     cost.divergent_branches += u64::from(lanes.iter().any(|lane| way(lane) != way(&lanes[0])));
                 }

@@ -109,7 +109,7 @@ fn lane_name(now: &Now, lane: usize, workgroup: u32) -> String {
 }
 
 /// What an instruction does to memory, and to how many bytes.
-fn access_of(now: &Now, inst: &Inst) -> Option<(Access, u32)> {
+pub fn access_of(now: &Now, inst: &Inst) -> Option<(Access, u32)> {
     use crate::ir::AtomicOp;
     match inst {
         Inst::Load { to, scalar, .. } => Some((Access::Read, scalar.size() * to.len() as u32)),
@@ -121,7 +121,7 @@ fn access_of(now: &Now, inst: &Inst) -> Option<(Access, u32)> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Access {
+pub enum Access {
     Read,
     Write,
     Atomic,
@@ -129,7 +129,7 @@ enum Access {
 }
 
 impl Access {
-    fn verb(self) -> &'static str {
+    pub fn verb(self) -> &'static str {
         ["reads", "writes", "atomically updates", "atomically reads"][self as usize]
     }
 }

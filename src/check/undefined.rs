@@ -7,7 +7,7 @@ use super::{Findings, lane_name};
 use crate::finding::{Finding, Kind};
 use crate::ir::{Collective, Contents, Inst, KernelId, MemoryId, Op, Program, Reg, Space, any_inst};
 use crate::source::Span;
-use crate::step::{Code, Event, Now, shuffle_source, subgroups};
+use crate::step::{Event, Now, shuffle_source, subgroups};
 use crate::words;
 use rustc_hash::FxHashMap;
 
@@ -130,17 +130,7 @@ impl Undefined {
                     _ => inst.address().map(|address| address.offset).into_iter().collect(),
                 }
             }
-            Event::Branched { branch, .. } => {
-                let condition = |code: &Code| match *code {
-                    Code::Branch { condition, branch: own, .. } if own == branch => Some(condition),
-                    _ => None,
-                };
-                if self.origins.findings.is_empty() {
-                    vec![]
-                } else {
-                    now.listing.code.iter().find_map(condition).into_iter().collect()
-                }
-            }
+            Event::Branched { condition, .. } => vec![condition],
             _ => return,
         };
         for &reg in used.iter().filter(|&&reg| !shadow.is_clean(&[reg])) {

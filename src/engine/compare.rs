@@ -46,3 +46,20 @@ pub fn compare(experiment: &Experiment, program: &Program, first: &Buffers, seco
     }
     verdict
 }
+
+/// The first few values of each output, a line for each.
+pub fn digest(experiment: &Experiment, program: &Program, buffers: &Buffers) -> String {
+    const SHOWN: usize = 6;
+    let line = |(id, memory, argument): (crate::ir::MemoryId, &crate::ir::Memory, usize)| {
+        let shape = experiment.args[argument].shape(&experiment.sizes).unwrap_or_default();
+        let (mut bytes, mut values) = (&buffers[id.index()][..], vec![]);
+        for scalar in shape.into_iter().flat_map(|(scalar, len)| std::iter::repeat_n(scalar, len as usize)).take(SHOWN)
+        {
+            values.push(scalar.show(scalar.read(bytes)));
+            bytes = &bytes[scalar.size() as usize..];
+        }
+        values.extend((!bytes.is_empty()).then(|| "…".to_owned()));
+        format!("{} = {}", memory.name, values.join(", "))
+    };
+    results(program).take(3).map(line).collect::<Vec<_>>().join("\n")
+}

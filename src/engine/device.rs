@@ -10,18 +10,18 @@ use crate::step::{Buffers, Machine, Outcome};
 use std::rc::Rc;
 
 pub enum Device {
-    Simd(Compiled, Host),
-    Gpu(Job),
+    Simd(Box<Compiled>, Host),
+    Gpu(Box<Job>),
 }
 
 impl Device {
     pub async fn new(program: &Program, gpu: Option<&Gpu>) -> Result<Device, String> {
         if let Some(gpu) = gpu {
-            return Ok(Device::Gpu(Job::new(gpu, program).await?));
+            return Ok(Device::Gpu(Job::new(gpu, program).await?.into()));
         }
         let compiled = simd::compile(program);
         let host = Host::new(&compiled).await?;
-        Ok(Device::Simd(compiled, host))
+        Ok(Device::Simd(compiled.into(), host))
     }
 
     pub async fn fill(&mut self, experiment: &Experiment, program: &Program) -> Result<(), String> {

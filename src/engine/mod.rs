@@ -5,7 +5,7 @@ mod device;
 mod fit;
 mod stepper;
 
-pub use compare::{Difference, Verdict, compare};
+pub use compare::{Difference, Verdict, compare, digest};
 pub use fit::fit;
 pub use stepper::{Checked, Replay, check};
 

@@ -21,7 +21,7 @@ pub struct Part {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Values {
     List(Vec<Value>),
-    Fill(Fill),
+    Fill(Box<Fill>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,7 +44,9 @@ impl Argument {
     }
 
     pub fn filled(scalar: Scalar, len: Size, fill: Option<Value>) -> Argument {
-        Argument { parts: vec![Part { scalar, values: Values::Fill(Fill { len, fill, modulus: None, scale: None }) }] }
+        Argument {
+            parts: vec![Part { scalar, values: Values::Fill(Fill { len, fill, modulus: None, scale: None }.into()) }],
+        }
     }
 
     /// The type and length of each part.
@@ -99,15 +101,19 @@ impl Part {
     pub fn write(&self, sizes: &Sizes, first: u32, bytes: &mut [u8]) -> Result<(), String> {
         let scalar = self.scalar;
         let cells = bytes.chunks_exact_mut(scalar.size() as usize);
-        match &self.values {
+        let fill = match &self.values {
+            Values::Fill(fill) => &**fill,
             Values::List(values) => {
                 for (index, (cell, value)) in (first..).zip(cells.zip(&values[first as usize..])) {
                     let bits = number::from_json(scalar, value, sizes);
                     scalar.write(bits.map_err(|reason| format!("At index {index}, {reason}"))?, cell);
                 }
+                return Ok(());
             }
-            Values::Fill(Fill { fill: None, .. }) => {}
-            Values::Fill(Fill { fill: Some(fill), modulus, scale, .. }) if fill == "iota" || fill == "hash" => {
+        };
+        match fill {
+            Fill { fill: None, .. } => {}
+            Fill { fill: Some(fill), modulus, scale, .. } if fill == "iota" || fill == "hash" => {
                 let modulus = modulus.as_ref().map(|size| size.count("mod", sizes)).transpose()?;
                 if modulus == Some(0) {
                     return Err("`mod` cannot be 0.".into());
@@ -122,7 +128,7 @@ impl Part {
                     );
                 }
             }
-            Values::Fill(Fill { fill: Some(fill), .. }) => {
+            Fill { fill: Some(fill), .. } => {
                 let bits = number::from_json(scalar, fill, sizes)
                     .map_err(|reason| format!("`fill` is a number, \"iota\" or \"hash\": {reason}"))?;
                 cells.for_each(|cell| scalar.write(bits, cell));

@@ -7,13 +7,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// The learner's name for each register that has one.
 pub type Names = FxHashMap<Reg, String>;
 
-pub fn simplify(builder: &mut Builder, body: Block) -> Names {
+pub fn variable_names(kernel: &Kernel, memories: &[Memory]) -> Names {
     let mut names = Names::default();
-    for variable in &builder.kernel.variables {
-        let ty = &builder.memories[variable.memory.index()].ty;
+    for variable in &kernel.variables {
+        let ty = &memories[variable.memory.index()].ty;
         let named = |&(offset, reg): &(u32, Reg)| (reg, format!("{}{}", variable.name, ty.leaf(offset.into(), 1).path));
         names.extend(variable.registers.iter().flatten().map(named));
     }
+    names
+}
+
+pub fn simplify(builder: &mut Builder, body: Block) -> Names {
+    let names = variable_names(&builder.kernel, &builder.memories);
     let mut pass = Pass { builder, names, replaced: FxHashMap::default(), definitions: FxHashMap::default() };
     pass.block(body, &mut Known::default());
     let names = pass.names;

@@ -12,7 +12,7 @@ pub use execute::{shuffle_source, subgroups};
 pub use workgroup::{FINISHED, OUTSIDE, RETURNED, WAITING, Workgroup, coordinates};
 
 use crate::experiment::Schedule;
-use crate::ir::{Fences, Inst, Kernel, KernelId, MemoryId, Program, Space};
+use crate::ir::{Fences, Inst, Kernel, KernelId, MemoryId, Program, Reg, Space};
 use crate::limits;
 use crate::source::Span;
 use std::rc::Rc;
@@ -45,6 +45,7 @@ pub enum Event<'a> {
     Executed(&'a Inst, Span),
     /// The active lanes have each gone their way at this branch.
     Branched {
+        condition: Reg,
         branch: usize,
         diverged: bool,
     },
@@ -130,6 +131,12 @@ impl Machine {
         let group = self.launched.as_ref().map_or(&self.host, |(group, _)| group);
         let (kernel, listing) = (self.program.kernel(group.kernel), &self.listings[group.kernel.index()]);
         Now { program: &self.program, kernel, listing, group, buffers: &self.buffers, step: self.steps }
+    }
+
+    /// Roughly the memory that a clone comes to hold for itself.
+    pub fn bytes_held(&self) -> usize {
+        let written = self.program.memories_in(Space::Buffer).filter(|(_, memory)| memory.writable);
+        self.now().group.bytes_held() + written.map(|(_, memory)| memory.size as usize).sum::<usize>()
     }
 
     /// Whether a budget ran out.
@@ -268,7 +275,7 @@ impl Machine {
                                 (if decisions[lane] { pc + 1 } else { otherwise }, branch as u32);
                         }
                         let diverged = 0 < taken && taken < group.active.len();
-                        tell!(Event::Branched { branch, diverged });
+                        tell!(Event::Branched { condition, branch, diverged });
                         if diverged {
                             break None;
                         }

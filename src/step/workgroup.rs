@@ -80,6 +80,11 @@ impl Workgroup {
         &self.registers[reg.index()]
     }
 
+    /// Whether the schedule lets `lane` run now.
+    pub fn is_in_team(&self, lane: usize) -> bool {
+        self.team.contains(&lane)
+    }
+
     pub fn active_lanes(&self) -> Vec<u32> {
         self.active.iter().map(|&lane| lane.into()).collect()
     }

@@ -4,7 +4,7 @@ use super::token::{Kind, Token, covering, find};
 use crate::finding::Finding;
 use crate::limits;
 use crate::source::Span;
-use naga::{AddressSpace, Expression, Module, Statement, StorageAccess, TypeInner};
+use naga::{AddressSpace, Expression, GatherMode, Module, Statement, StorageAccess, TypeInner};
 
 const ELECT: &str = "\nfn subgroupElect() -> bool { return subgroupExclusiveAdd(1u) == 0u; }\n";
 
@@ -17,7 +17,7 @@ pub struct Bridged {
     pub lenient: Vec<Span>,
 }
 
-pub fn bridge(source: &str, tokens: &[Token]) -> Bridged {
+pub fn bridge(source: &str, tokens: &[Token]) -> Result<Bridged, Box<Finding>> {
     let mut bridged =
         Bridged { text: source.to_owned(), enables_subgroups: false, enables_f16: false, lenient: vec![] };
     for (at, token) in tokens.iter().enumerate() {
@@ -44,11 +44,28 @@ pub fn bridge(source: &str, tokens: &[Token]) -> Bridged {
         let range = covering(directive).range();
         bridged.text.replace_range(range.clone(), &format!("{kept:width$}", width = range.len()));
     }
+    // naga takes a bracket after `const_assert` for the whole condition. Such assertions are checked on a copy.
+    let asserts = (0..tokens.len().saturating_sub(1))
+        .filter(|&at| tokens[at].text == "const_assert" && tokens[at + 1].text == "(");
+    let asserts: Vec<Span> = asserts.filter_map(|at| tokens.get(at..=find(tokens, at, &[";"]))).map(covering).collect();
+    let mut copy = bridged.text.clone();
+    for assert in asserts.iter().rev() {
+        copy.insert(assert.end as usize - 1, ')');
+        copy.insert(assert.start as usize + "const_assert".len(), '(');
+        bridged.text.replace_range(assert.range(), &" ".repeat(assert.range().len()));
+    }
+    if let Some(Err(error)) = (!asserts.is_empty()).then(|| naga::front::wgsl::parse_str(&copy))
+        && error.message().contains("const_assert")
+    {
+        let at = error.labels().next().map_or(0, |(at, _)| super::span(at).start);
+        let failed = (0..).zip(&asserts).find(|(before, assert)| at < assert.end + 2 * before + 2);
+        return Err(Finding::error(*failed.map_or(&asserts[0], |(_, assert)| assert), "This assertion is false."));
+    }
     let calls_elect = tokens.windows(2).filter(|pair| pair[1].text == "subgroupElect").map(|pair| pair[0].text != "fn");
     if calls_elect.reduce(|a, b| a && b) == Some(true) {
         bridged.text.push_str(ELECT);
     }
-    bridged
+    Ok(bridged)
 }
 
 fn end_of_statement(tokens: &[Token], start: usize) -> usize {
@@ -148,7 +165,7 @@ fn check_mixing<'a>(left: Option<Token<'a>>, right: Token<'a>) -> Result<Token<'
 }
 
 /// Rewrites what browsers allow and naga's validator does not into equivalents that it does: uniform buffers with
-/// storage layout, and pointer parameters to storage and workgroup memory. The result is only fit to validate.
+/// storage layout, pointer parameters to shared memories, and signed lane numbers. The result is only fit to validate.
 pub fn relaxed(module: &Module) -> Module {
     let mut module = module.clone();
     for (_, global) in module.global_variables.iter_mut() {
@@ -159,7 +176,12 @@ pub fn relaxed(module: &Module) -> Module {
     let mut dropped: Vec<Vec<bool>> = vec![];
     for (_, function) in module.functions.iter_mut() {
         let mut stand_in = |argument: &naga::FunctionArgument| match module.types[argument.ty].inner {
-            TypeInner::Pointer { base, space: space @ (AddressSpace::Storage { .. } | AddressSpace::WorkGroup) } => {
+            TypeInner::Pointer { base, space } if !matches!(space, AddressSpace::Function | AddressSpace::Private) => {
+                let space = if space == AddressSpace::Uniform {
+                    AddressSpace::Storage { access: StorageAccess::LOAD }
+                } else {
+                    space
+                };
                 let binding = naga::ResourceBinding { group: u32::MAX, binding: module.global_variables.len() as u32 };
                 let binding = (space != AddressSpace::WorkGroup).then_some(binding);
                 let memory_decorations = naga::MemoryDecorations::empty();
@@ -195,6 +217,10 @@ fn drop_arguments(block: &mut naga::Block, dropped: &[Vec<bool>]) {
                 let mut drops = dropped[function.index()].iter();
                 arguments.retain(|_| drops.next() != Some(&true));
             }
+            Statement::SubgroupGather {
+                mode: mode @ (GatherMode::Broadcast(_) | GatherMode::Shuffle(_) | GatherMode::QuadBroadcast(_)),
+                ..
+            } => *mode = GatherMode::BroadcastFirst,
             Statement::Block(inner) => drop_arguments(inner, dropped),
             Statement::Switch { cases, .. } => {
                 cases.iter_mut().for_each(|case| drop_arguments(&mut case.body, dropped))

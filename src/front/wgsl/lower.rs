@@ -77,10 +77,11 @@ impl<'a> Lowerer<'a> {
         Lowerer { unit, builder, linker: None, setup, width, frame, types, globals, as_written }
     }
 
-    /// Moves to `at`, unless that lies in what the bridge appended.
+    /// Moves to `at`, unless that lies in what the bridge appended, or naga took it from an earlier statement.
     pub fn locate(&mut self, at: naga::Span) {
+        let statement = self.frame.statement.map(|index| self.unit.outline[index].span);
         if at.is_defined() && span(at).end as usize <= self.unit.source.text().len() {
-            self.builder.span = span(at);
+            self.builder.span = statement.filter(|own| span(at).end <= own.start).unwrap_or(span(at));
         }
     }
 

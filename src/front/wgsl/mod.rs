@@ -24,6 +24,7 @@ pub struct Unit {
     module: Module,
     bridged: bridge::Bridged,
     outline: Vec<outline::Statement>,
+    attributes: types::MemberAttributes,
     source: Source,
     /// Whether naga takes the bridged source as it is, so that native wgpu will.
     runs_natively: bool,
@@ -37,20 +38,23 @@ impl Unit {
     pub fn parse(source: &Source) -> Result<Unit, Box<Finding>> {
         let tokens = token::tokens(source.text());
         bridge::check_tokens(&tokens)?;
-        let bridged = bridge::bridge(source.text(), &tokens);
+        let bridged = bridge::bridge(source.text(), &tokens)?;
         let module = naga::front::wgsl::parse_str(&bridged.text)
             .map_err(|error| errors::parse_error(&error, source, &tokens))?;
         let capabilities = Capabilities::SUBGROUP | Capabilities::SHADER_FLOAT16;
         let flags = ValidationFlags::all() - ValidationFlags::CONTROL_FLOW_UNIFORMITY;
         let mut validator = Validator::new(flags, capabilities | Capabilities::default() | Capabilities::IMMEDIATES);
-        let runs_natively = validator.validate(&module).is_ok();
-        if !runs_natively {
+        let is_plain = validator.validate(&module).is_ok();
+        if !is_plain {
             validator
                 .validate(&bridge::relaxed(&module))
                 .map_err(|error| errors::validation_error(&error, source, &tokens))?;
         }
-        let outline = outline::outline(&tokens);
-        Ok(Unit { module, bridged, outline, source: source.clone(), runs_natively })
+        let (outline, attributes) = (outline::outline(&tokens), types::member_attributes(&tokens, &module));
+        // naga loses `@align` in nested structs, and cannot pass a pointer to an element on to a native driver.
+        let has_pointers = module.types.iter().any(|(_, ty)| ty.inner.pointer_space().is_some());
+        let runs_natively = is_plain && attributes.is_empty() && !has_pointers;
+        Ok(Unit { module, bridged, outline, attributes, source: source.clone(), runs_natively })
     }
 
     fn kernels(&self) -> impl Iterator<Item = &naga::EntryPoint> {

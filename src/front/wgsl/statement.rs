@@ -21,10 +21,23 @@ impl<'a> Lowerer<'a> {
 
     pub fn statements(&mut self, block: &'a naga::Block) -> Lowered<()> {
         let enclosing = self.frame.statement;
-        for (statement, &at) in block.span_iter() {
+        for (index, (statement, &at)) in block.span_iter().enumerate() {
             match statement {
                 Statement::Block(_) | Statement::Loop { .. } => self.declare_before(span(at).start)?,
-                Statement::Emit(_) => {}
+                // The load in `x += 1` has no span of its own, and belongs to whatever comes next.
+                Statement::Emit(_) => {
+                    let spans = block.span_iter().skip(index).map(|(statement, &at)| match statement {
+                        Statement::Emit(range) => {
+                            range.clone().map(|it| span(self.frame.expressions.get_span(it))).max().unwrap_or_default()
+                        }
+                        _ => span(at),
+                    });
+                    let is_ahead = |at: &Span| {
+                        self.outlined(*at)
+                            .is_some_and(|it| Some(it) == self.frame.statement || !self.frame.stepped.contains(&it))
+                    };
+                    self.reach(spans.take(4).find(is_ahead).unwrap_or_default())?;
+                }
                 _ => self.reach(span(at))?,
             }
             self.locate(at);
@@ -38,17 +51,17 @@ impl<'a> Lowerer<'a> {
         Ok(())
     }
 
-    /// Begins the step of the statement that holds `at`, unless it is under way.
+    /// The position in the outline of the statement in which `at` starts.
+    fn outlined(&self, at: Span) -> Option<usize> {
+        let index = self.unit.outline.partition_point(|statement| statement.start <= at.start).checked_sub(1)?;
+        (!at.is_empty() && at.start < self.unit.outline[index].span.end).then_some(index)
+    }
+
+    /// Begins the step of the statement that holds `at`, unless it has had one.
     fn reach(&mut self, at: Span) -> Lowered<()> {
-        let outline = &self.unit.outline;
-        let Some(index) = outline.partition_point(|statement| statement.start <= at.start).checked_sub(1) else {
-            return Ok(());
-        };
-        if at.is_empty() || at.start >= outline[index].span.end || self.frame.stepped.contains(&index) {
-            return Ok(());
-        }
+        let Some(index) = self.outlined(at).filter(|index| !self.frame.stepped.contains(index)) else { return Ok(()) };
         self.frame.stepped.push(index);
-        self.declare_before(outline[index].span.start)?;
+        self.declare_before(self.unit.outline[index].span.start)?;
         self.begin_statement(index)
     }
 
@@ -152,7 +165,6 @@ impl<'a> Lowerer<'a> {
         match *statement {
             Statement::Emit(ref range) => {
                 for handle in range.clone() {
-                    self.reach(span(self.frame.expressions.get_span(handle)))?;
                     self.value(handle)?;
                 }
             }

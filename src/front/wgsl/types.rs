@@ -1,6 +1,7 @@
 //! naga's types as the IR's.
 
 use super::lower::{Lowered, Lowerer};
+use super::token::{Token, find};
 use crate::finding::Finding;
 use crate::ir::{Field, Record, Scalar, Type};
 use naga::{ArraySize, Handle, ScalarKind, TypeInner};
@@ -22,7 +23,49 @@ pub fn matrix(scalar: Scalar, columns: usize, rows: usize) -> Type {
     Type::array(Type::vector(scalar, rows), columns as u32, scalar.size() * rows.next_power_of_two() as u32)
 }
 
+/// The values of `@align` and `@size`, by struct, member and attribute.
+pub type MemberAttributes = rustc_hash::FxHashMap<[String; 3], u32>;
+
+pub fn member_attributes(tokens: &[Token], module: &naga::Module) -> MemberAttributes {
+    let value = |token: &Token| {
+        let constant = module.constants.iter().find(|(_, constant)| constant.name.as_deref() == Some(token.text));
+        let named = constant.and_then(|(_, constant)| match module.global_expressions[constant.init] {
+            naga::Expression::Literal(literal) => u32::try_from(literal).ok(),
+            _ => None,
+        });
+        named.or(crate::experiment::parse(Scalar::U32, token.text).ok().map(|bits| bits as u32))
+    };
+    let attribute = |at: usize| {
+        let [sign, name, _, argument, close] = tokens.get(at..at + 5)? else { return None };
+        (sign.text == "@" && matches!(name.text, "align" | "size") && close.text == ")").then_some(())?;
+        let owner = tokens[tokens[..at].iter().rposition(|token| token.text == "struct")? + 1];
+        let member = tokens[find(tokens, at, &[":"]) - 1];
+        Some(([owner.text, member.text, name.text].map(str::to_owned), value(argument)?))
+    };
+    (0..tokens.len()).filter_map(attribute).collect()
+}
+
 impl Lowerer<'_> {
+    fn attribute(&self, owner: &naga::Type, member: &naga::StructMember, name: &str) -> Option<u32> {
+        self.unit.attributes.get(&[owner.name.clone()?, member.name.clone()?, name.to_owned()]).copied()
+    }
+
+    fn alignment(&self, handle: Handle<naga::Type>) -> u32 {
+        let ty = &self.unit.module.types[handle];
+        match ty.inner {
+            TypeInner::Vector { size, scalar } | TypeInner::Matrix { rows: size, scalar, .. } => {
+                (size as u32).next_power_of_two() * u32::from(scalar.width)
+            }
+            TypeInner::Array { base, .. } => self.alignment(base),
+            TypeInner::Struct { ref members, .. } => members
+                .iter()
+                .map(|member| self.attribute(ty, member, "align").unwrap_or_else(|| self.alignment(member.ty)))
+                .max()
+                .unwrap_or(1),
+            ref other => other.scalar().map_or(4, |scalar| scalar.width.into()),
+        }
+    }
+
     pub fn scalar(&self, naga_scalar: naga::Scalar) -> Lowered<Scalar> {
         let error =
             || Finding::error(self.builder.span, "WGSL's numbers are `i32`, `u32`, `f32` and `f16`; this one is not.");
@@ -49,18 +92,21 @@ impl Lowerer<'_> {
                     }
                     ArraySize::Dynamic => 0,
                 };
-                Type::array(self.ty(base)?, len, stride)
+                let element = self.ty(base)?;
+                let stride = stride.max((element.size() as u32).next_multiple_of(self.alignment(base)));
+                Type::array(element, len, stride)
             }
             TypeInner::Struct { ref members, span } => {
-                let field = |member: &naga::StructMember| {
-                    Ok(Field {
-                        name: member.name.clone().unwrap_or_default(),
-                        ty: self.ty(member.ty)?,
-                        offset: member.offset,
-                    })
-                };
-                let fields = members.iter().map(field).collect::<Lowered<_>>()?;
-                Type::Struct(Rc::new(Record { name: ty.name.clone().unwrap_or_default(), fields, size: span }))
+                // naga's offsets are never too large, and are right unless `@align` lies further in.
+                let (mut fields, mut end) = (vec![], 0u32);
+                for member in members {
+                    let alignment = self.attribute(ty, member, "align").unwrap_or_else(|| self.alignment(member.ty));
+                    let (member_ty, offset) = (self.ty(member.ty)?, member.offset.max(end.next_multiple_of(alignment)));
+                    end = offset + self.attribute(ty, member, "size").unwrap_or(member_ty.size() as u32);
+                    fields.push(Field { name: member.name.clone().unwrap_or_default(), ty: member_ty, offset });
+                }
+                let size = span.max(end.next_multiple_of(self.alignment(handle)));
+                Type::Struct(Rc::new(Record { name: ty.name.clone().unwrap_or_default(), fields, size }))
             }
             _ => return Err(Finding::unsupported(self.builder.span, "textures and samplers").into()),
         };

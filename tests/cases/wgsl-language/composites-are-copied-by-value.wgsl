@@ -20,7 +20,7 @@ fn main(@builtin(local_invocation_index) i: u32) {
     let empty = stack;
     var fresh_total = 0;
     for (var k = 0u; k < i; k++) {
-        var fresh: array<i32, 2>;
+        var fresh = array(0, 0);
         fresh[k % 2] += 5;
         fresh_total += fresh[0] + fresh[1];
         stack = pushed(stack, i32(10 * i + k));
