@@ -1,7 +1,8 @@
-#[cfg(not(target_arch = "wasm32"))]
-fn main() -> std::process::ExitCode {
-    lanelab::cli::main()
-}
+//! The command line.
 
-#[cfg(target_arch = "wasm32")]
-fn main() {}
+fn main() -> std::process::ExitCode {
+    #[cfg(not(target_arch = "wasm32"))]
+    return lanelab::cli::main();
+    #[cfg(target_arch = "wasm32")]
+    std::process::ExitCode::FAILURE
+}

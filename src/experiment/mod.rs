@@ -1,6 +1,7 @@
 //! The experiment: a kernel, its inputs and its launch. docs/experiments.md describes the format.
 
 mod argument;
+mod edit;
 mod number;
 pub mod paste;
 mod size;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use std::fmt;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A scalar as memory holds it. Registers hold only [`Scalar::widened`] types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -171,11 +171,11 @@ pub enum Type {
     Vector(Scalar, u32),
     /// A `len` of 0 stands for as many elements as the buffer holds.
     Array {
-        element: Rc<Type>,
+        element: Arc<Type>,
         len: u32,
         stride: u32,
     },
-    Struct(Rc<Record>),
+    Struct(Arc<Record>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -212,7 +212,7 @@ pub struct Leaf {
 
 impl Type {
     pub fn array(element: Type, len: u32, stride: u32) -> Type {
-        Type::Array { element: Rc::new(element), len, stride }
+        Type::Array { element: Arc::new(element), len, stride }
     }
 
     /// A vector, or for one component the scalar itself.

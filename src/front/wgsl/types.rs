@@ -5,7 +5,7 @@ use super::token::{Token, find};
 use crate::finding::Finding;
 use crate::ir::{Field, Record, Scalar, Type};
 use naga::{ArraySize, Handle, ScalarKind, TypeInner};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// `None` for the types that only wgpu has.
 pub fn scalar(scalar: naga::Scalar) -> Option<Scalar> {
@@ -106,7 +106,7 @@ impl Lowerer<'_> {
                     fields.push(Field { name: member.name.clone().unwrap_or_default(), ty: member_ty, offset });
                 }
                 let size = span.max(end.next_multiple_of(self.alignment(handle)));
-                Type::Struct(Rc::new(Record { name: ty.name.clone().unwrap_or_default(), fields, size }))
+                Type::Struct(Arc::new(Record { name: ty.name.clone().unwrap_or_default(), fields, size }))
             }
             _ => return Err(Finding::unsupported(self.builder.span, "textures and samplers").into()),
         };
