@@ -310,7 +310,7 @@ impl Race<'_> {
         } else if now.kernel.barriers_skip_returned && same_warp && has_barrier && now.group.active.len() <= 32 {
             "Put `__syncwarp()` or `__syncthreads()` between them. Code like this worked, with `volatile`, while a warp's threads always moved in step; since Volta they need not."
         } else if second_access == Access::Write {
-            "Let every lane read before any writes: read into a variable, pass a barrier, then write."
+            "Put a barrier between the read and the write: between the rounds of a loop, or within one statement by reading into a variable first."
         } else {
             "Put a barrier between the write and the read, where every lane reaches it."
         };

@@ -145,7 +145,8 @@ pub fn results(program: &Program) -> impl Iterator<Item = (MemoryId, &Memory, us
     )
 }
 
-fn outputs(
+/// The writable arguments after a run, in the shape in which they were given.
+pub fn outputs(
     experiment: &Experiment,
     program: &Program,
     buffers: &Buffers,

@@ -237,9 +237,10 @@ impl Job {
             .await
     }
 
-    /// Natively a callback fires only while the device is polled; in the browser polling does nothing.
+    /// Natively a callback fires only while the device is polled.
     async fn wait<T>(&self, receiver: futures_channel::oneshot::Receiver<T>) -> Result<T, String> {
         let failure = || self.gpu.loss().unwrap_or("The WebGPU device stopped answering.".into());
+        #[cfg(not(target_arch = "wasm32"))]
         self.gpu.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|_| failure())?;
         let answer = receiver.await.map_err(|_| failure())?;
         self.gpu.loss().map_or(Ok(answer), Err)

@@ -229,10 +229,11 @@ impl Builder {
         if matches!(body.last(), Some(Stmt::Exit(last)) if *last == label) {
             body.pop();
         }
-        if body.iter().any(|stmt| stmt.escapes().contains(&label)) {
+        // What precedes the first exit stays outside, so that its temporaries are still in scope after the block.
+        let first_exit = body.iter().position(|stmt| stmt.escapes().contains(&label)).unwrap_or(body.len());
+        self.kernel.body.extend(body.drain(..first_exit));
+        if !body.is_empty() {
             self.push(Stmt::Block { label, body });
-        } else {
-            self.kernel.body.append(&mut body);
         }
     }
 

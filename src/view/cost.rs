@@ -69,13 +69,14 @@ fn this_step(scene: &Scene, out: &mut String) {
     put!(out, "<section><h3>This step</h3>");
     let Some(detail) = scene.detail else { return put!(out, "<p>Take a step to see what it costs.</p></section>") };
     let (width, word) = (scene.now.program.subgroup_size, scene.session.experiment.language.subgroup_word());
-    let lanes = scene.lane / width * width..(scene.lane / width + 1) * width;
+    let lane = if detail.active.contains(&scene.lane) { scene.lane } else { detail.active[0] };
+    let lanes = lane / width * width..(lane / width + 1) * width;
     let active = lanes.clone().filter(|lane| detail.active.contains(lane)).count();
     put!(
         out,
         r#"<p>{} {} issues for {width} lanes, and {active} of them work.</p><div class="slots">"#,
         words::capitalised(word),
-        scene.lane / width
+        lane / width
     );
     lanes.clone().for_each(|lane| put!(out, r#"<i class="{}"></i>"#, class_if(detail.active.contains(&lane), "on")));
     put!(out, "</div>");

@@ -49,7 +49,7 @@ pub(super) fn draw(scene: &Scene, pane: &Pane) -> Picture {
     let chosen = scene.viewing.node.filter(|id| rival.is_none() && flow.sources.contains_key(id));
     let selected = chosen.or(own.filter(|_| rival.is_none() && scene.viewing.lane.is_some()));
     let mut layout = Layout::new(scene, flow, pane);
-    if let Some(id) = own.or(newest.clone().next()).filter(|_| pane.follows && rival.is_none()) {
+    if let Some(id) = own.or(newest.clone().next()).filter(|_| pane.follows) {
         layout.reveal(flow, id);
     }
     let lit = selected.map(|id| flow.ancestry(id)).unwrap_or_default();
@@ -76,13 +76,18 @@ impl Layout {
             .max()
             .unwrap_or(1)
             .max(flow.rows[0].lanes) as f32;
-        let sample = flow.rows.iter().take(24).flat_map(|row| row.nodes.iter().take(32)).map(|&id| flow.node(id));
+        let sample = flow
+            .rows
+            .iter()
+            .step_by(flow.rows.len().div_ceil(32))
+            .flat_map(|row| row.nodes.iter().take(64))
+            .map(|&id| flow.node(id));
         let digits = sample
             .map(|node| scene.show(node.scalar, node.bits).len().min(if node.scalar.is_float() { 6 } else { 18 }))
             .max()
             .unwrap_or(1) as f32;
         let (size, margin) = (pane.size.map(|side| side.max(120.0)), if pane.size[0] < 520.0 { 72.0 } else { 116.0 });
-        let (room, legible) = ((size[0] - margin - 12.0) / columns, digits * 6.8 + 9.0);
+        let (room, legible) = ((size[0] - margin - 12.0) / columns, digits * 7.6 + 5.0);
         // Fit the pane while the values can be read; past that, scroll, unless only the shape could ever be seen.
         let automatic =
             if columns > 96.0 { room.max(1.0) } else { room.clamp(legible.max(NARROWEST_BOX), legible.max(84.0)) };
@@ -92,7 +97,7 @@ impl Layout {
             .map_or(automatic, |zoom| if zoom > 0.0 { automatic * zoom } else { room })
             .clamp(room.min(2.0), 160.0);
         let row = ((size[1] - HEADER - 4.0) / flow.rows.len() as f32)
-            .clamp(if column < NARROWEST_BOX { 40.0 } else { 56.0 }, 104.0);
+            .clamp(if column < NARROWEST_BOX { 36.0 } else { 48.0 }, 104.0);
         let cell = if column < NARROWEST_BOX {
             [(column * 0.7).clamp(1.5, 9.0); 2]
         } else {
@@ -214,7 +219,8 @@ impl Drawing<'_> {
             .take_while(|node| node.workgroup == first.workgroup)
             .map(|node| node.lane)
             .collect();
-        let count = format!("{} of {}", lanes.len(), words::count(row.lanes, "lane"));
+        let all = if self.layout.margin < 100.0 { row.lanes.to_string() } else { words::count(row.lanes, "lane") };
+        let count = format!("{} of {all}", lanes.len());
         let (title, note) = match (row.round.is_empty(), shares_round) {
             (true, _) => (&row.name, &count),
             (false, true) => (&row.name, &row.round),
@@ -496,7 +502,7 @@ impl Drawing<'_> {
                 .collect();
             inputs.sort_unstable();
             let origin = if inputs.is_empty() {
-                "no input".into()
+                "indices and constants alone".into()
             } else {
                 format!("{}: {}", words::count(inputs.len(), "input"), self.elements(&inputs))
             };
@@ -524,7 +530,7 @@ impl Drawing<'_> {
                 words::count(flow.work, "operation"),
                 words::grouped(flow.depth.into())
             );
-            put!(out, " One lane alone would take {} in a row.</p>", words::grouped(flow.work.into()));
+            put!(out, " One after another, they would take {} steps.</p>", words::grouped(flow.work.into()));
         }
         flow.full_at.inspect(|&step| {
             put!(

@@ -15,6 +15,8 @@ struct Table<'a> {
     lanes: Range<u32>,
     /// The value that is open as bits.
     opened: Option<(Scalar, u64, Option<Reg>)>,
+    /// The characters in the longest value, which all columns make room for.
+    widest: usize,
     out: String,
 }
 
@@ -27,7 +29,8 @@ pub(super) fn draw(scene: &Scene) -> Picture {
         };
     };
     let (count, first) = (scene.now.kernel.lanes(), scene.lane / PAGE * PAGE);
-    let mut table = Table { scene, detail, lanes: first..count.min(first + PAGE), opened: None, out: String::new() };
+    let mut table =
+        Table { scene, detail, lanes: first..count.min(first + PAGE), opened: None, widest: 2, out: String::new() };
     if count > PAGE {
         put!(table.out, r#"<p class="pager">Lanes"#);
         for start in (0..count).step_by(PAGE as usize) {
@@ -41,11 +44,15 @@ pub(super) fn draw(scene: &Scene) -> Picture {
         }
         put!(table.out, "</p>");
     }
-    put!(table.out, r#"<table class="lanes" aria-label="Values by lane">"#);
+    let start = table.out.len();
     table.heading();
     table.masks();
     table.variables();
     table.pieces();
+    table.out.insert_str(
+        start,
+        &format!(r#"<table class="lanes" aria-label="Values by lane" style="--widest:{}ch">"#, table.widest),
+    );
     put!(table.out, "</table>");
     let opened = table
         .opened
@@ -230,6 +237,7 @@ impl Table<'_> {
             } else {
                 "·".into()
             };
+            self.widest = self.widest.max(shown.len());
             put!(self.out, r#"<td class="{}" {}>{shown}</td>"#, self.classes(lane, is_active), opens(Some(lane)));
         }
         put!(self.out, "</tr>");

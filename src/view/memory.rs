@@ -269,7 +269,7 @@ impl<'a> Array<'a> {
                     y - 4.0,
                     text(&clipped(
                         leaf.path.rsplit(']').next().unwrap_or_default().trim_start_matches('.'),
-                        (width / 5.2) as usize
+                        (width / 6.0) as usize
                     ))
                 );
             }

@@ -183,8 +183,11 @@ fn fitted(shown: String, scalar: Scalar, bits: u64, room: usize) -> String {
         return shown[..1].to_uppercase();
     }
     let value = scalar.to_f64(bits);
-    let decimals =
-        (0..room).rev().map(|digits| format!("{value:.digits$}")).filter(|_| scalar.is_float() && value.abs() >= 0.01);
+    let decimals = (0..room)
+        .rev()
+        .map(|digits| format!("{value:.digits$}"))
+        .filter(|short| !short.ends_with("00") || !short.contains('.'))
+        .filter(|_| scalar.is_float() && value.abs() >= 0.01);
     let exponents = (0..room)
         .rev()
         .map(|digits| format!("{value:.digits$e}"))

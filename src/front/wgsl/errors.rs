@@ -6,7 +6,7 @@ use crate::finding::Finding;
 use crate::source::{Source, Span};
 use crate::words;
 use naga::valid::{ExpressionError, ValidationError};
-use naga::{BinaryOperator, TypeInner, UnaryOperator, WithSpan};
+use naga::{BinaryOperator, TypeInner, WithSpan};
 use std::error::Error;
 
 /// What a misspelt name may have been, beside the learner's own names.
@@ -52,6 +52,9 @@ pub fn parse_error(error: &naga::front::wgsl::ParseError, source: &Source, token
         finding.help = Some(
             meant.map_or("Declare it first, with `let` or `var`.".into(), |meant| format!("Did you mean `{meant}`?")),
         );
+    } else if message.contains("`-` is not defined") && message.contains("u32") {
+        finding.message = "WGSL has no minus for `u32`, which has no sign.".into();
+        finding.help = Some(format!("Write `0u - {}`, which wraps round.", text.trim_start_matches('-')));
     } else if text == "?" {
         finding.help = Some("WGSL has no `?:`. Write `select(if_false, if_true, condition)`.".into());
     } else if !notes.is_empty() {
@@ -76,13 +79,6 @@ pub fn validation_error(error: &WithSpan<ValidationError>, source: &Source, toke
             let help = "Scale the values to integers, or keep the float's bits in an `atomic<u32>` and retry with \
                         `atomicCompareExchangeWeak`.";
             ("WGSL has atomics only for `i32` and `u32`.".to_owned(), help.to_owned())
-        }
-        Some(ExpressionError::InvalidUnaryOperandType(UnaryOperator::Negate, _)) => {
-            let operand = text.trim_start_matches('-');
-            (
-                format!("`{text}` negates a value that has no sign: WGSL has no minus for `u32`."),
-                format!("Write `0u - {operand}`, which wraps round."),
-            )
         }
         Some(ExpressionError::InvalidBinaryOperandTypes { op, lhs_type, rhs_type, .. }) => {
             let (left, right) = (type_name(lhs_type), type_name(rhs_type));

@@ -21,7 +21,8 @@ impl Lowerer<'_> {
         if let Value::Plain(_, regs) = &value
             && !matches!(expression, Expression::FunctionArgument(_))
         {
-            self.builder.note(regs, false);
+            let is_named = matches!(expression, Expression::ArrayLength(_) | Expression::Override(_));
+            self.builder.note(regs, is_named);
         }
         self.builder.span = outer;
         self.frame.values.insert(handle, value.clone());

@@ -81,8 +81,20 @@ impl<'a> Lowerer<'a> {
     pub fn locate(&mut self, at: naga::Span) {
         let statement = self.frame.statement.map(|index| self.unit.outline[index].span);
         if at.is_defined() && span(at).end as usize <= self.unit.source.text().len() {
-            self.builder.span = statement.filter(|own| span(at).end <= own.start).unwrap_or(span(at));
+            self.builder.span =
+                statement.filter(|own| span(at).end <= own.start).unwrap_or(self.with_arguments(span(at)));
         }
+    }
+
+    /// naga gives a built-in's call the span of its name alone.
+    fn with_arguments(&self, name: Span) -> Span {
+        let (rest, mut depth) = (&self.unit.source.text().as_bytes()[name.end as usize..], 0);
+        let closes = |&byte: &u8| {
+            depth += i32::from(byte == b'(') - i32::from(byte == b')');
+            depth == 0
+        };
+        let close = rest.iter().position(closes).filter(|_| rest[0] == b'(');
+        Span { end: name.end + close.map_or(0, |close| close as u32 + 1), ..name }
     }
 
     pub fn constant(&mut self, handle: Handle<Expression>) -> Lowered<Value> {

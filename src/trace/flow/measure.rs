@@ -1,7 +1,7 @@
 //! Decides what of the recorded graph is drawn, and measures it.
 
 use super::{Flow, Kind, NodeId};
-use crate::ir::{MemoryId, Op, Program, Type};
+use crate::ir::{AtomicOp, Inst, MemoryId, Op, Program, Type, any_inst};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How the inputs of a reduction fared.
@@ -36,7 +36,11 @@ pub(super) fn finish(mut flow: Flow, program: &Program, outputs: &[NodeId], keep
             u32::from(is_operation && !matches!(node.kind, Kind::Sorted { partner } if (partner as usize) < id));
     }
     flow.depth = depths.into_iter().max().unwrap_or(0);
-    flow.reduction = flow.full_at.is_none().then(|| reduction(&flow, program, outputs, &reaches)).flatten();
+    // A compare-and-exchange can succeed on an equal value with another history, which would look like a dropped input.
+    let exchanges = |inst: &Inst| matches!(inst, Inst::Atomic { op: AtomicOp::CompareExchange, .. });
+    let is_traceable =
+        flow.full_at.is_none() && !program.kernels.iter().any(|kernel| any_inst(&kernel.body, exchanges));
+    flow.reduction = is_traceable.then(|| reduction(&flow, program, outputs, &reaches)).flatten();
     // What a reduction drops is the very thing to show.
     let dropped: FxHashSet<(MemoryId, u32)> =
         flow.reduction.iter().flat_map(|reduction| reduction.dropped.iter().copied()).collect();

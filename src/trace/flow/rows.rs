@@ -44,7 +44,7 @@ fn loops<'a>(now: &Now<'a>, site: SiteId) -> impl Iterator<Item = &'a Region> {
 
 impl Rows {
     pub fn begin_workgroup(&mut self) {
-        (self.paths, self.barriers) = (vec![], 0);
+        (self.paths, self.current, self.slot, self.barriers) = Default::default();
     }
 
     pub fn begin_step(&mut self, now: &Now, site: SiteId) {
@@ -105,5 +105,10 @@ fn round(now: &Now, site: SiteId, path: &[u32]) -> String {
         });
         counter.unwrap_or(format!("round {}", iteration + 1))
     };
-    loops(now, site).zip(path.iter().skip(1).step_by(2).copied()).map(name).collect::<Vec<_>>().join(", ")
+    loops(now, site)
+        .zip(path.iter().skip(1).step_by(2).copied())
+        .map(name)
+        .collect::<Vec<_>>()
+        .join(", ")
+        .replace(", round ", ".")
 }

@@ -1,0 +1,26 @@
+use lanelab::engine::fit;
+use lanelab::experiment::{Experiment, Language, Sizes};
+
+const DOUBLE: &str =
+    "@group(0) @binding(0) var<storage> a: array<u32>; @group(0) @binding(1) var<storage, read_write> b: array<u32>;
+    @compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) { b[id.x] = 2 * a[id.x]; }";
+
+#[test]
+fn a_pasted_kernel_gets_distinct_inputs_and_a_launch_that_covers_them() {
+    let mut experiment = Experiment::new(Language::Wgsl, DOUBLE);
+    fit(&mut experiment, None).unwrap();
+    let bytes = experiment.args["a"].bytes(&Sizes::default()).unwrap();
+    assert_eq!(bytes.chunks(4).collect::<std::collections::HashSet<_>>().len(), 64);
+    assert_eq!(crate::step(&experiment).findings, []);
+}
+
+#[test]
+fn inputs_survive_an_edit_and_follow_a_rename() {
+    let mut experiment = Experiment::new(Language::Wgsl, DOUBLE);
+    let before = fit(&mut experiment, None).unwrap();
+    experiment.args["a"].set_value(&Sizes::default(), 3, "0xBEEF").unwrap();
+    let edited = experiment.args["a"].clone();
+    experiment.source = Some(DOUBLE.replace("2 * a[", "3 * data[").replace(" a:", " data:"));
+    fit(&mut experiment, Some(&before)).unwrap();
+    assert_eq!(experiment.args["data"], edited);
+}

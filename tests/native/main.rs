@@ -1,0 +1,43 @@
+//! The native tests, as one binary so that they link once.
+#![cfg(not(target_arch = "wasm32"))]
+
+mod cases;
+mod command;
+mod cost;
+mod findings;
+mod flow;
+mod inputs;
+mod lessons;
+mod races;
+mod rewind;
+#[path = "../support/mod.rs"]
+mod support;
+
+use lanelab::engine::{Backend, Report};
+use lanelab::experiment::Experiment;
+use serde_json::{Value, json};
+
+/// A WGSL experiment. `fields` are added to its JSON.
+fn wgsl(source: &str, mut fields: Value) -> Experiment {
+    (fields["language"], fields["source"]) = (json!("wgsl"), json!(source));
+    Experiment::from_json(&fields.to_string()).unwrap()
+}
+
+/// One workgroup of `lanes` that runs `body` over `input` (1, 2, 3 …) and `out`, with a shared `tile`.
+fn small(lanes: u32, body: &str) -> Experiment {
+    let source = format!(
+        "enable subgroups; @group(0) @binding(0) var<storage> input: array<u32>;
+         @group(0) @binding(1) var<storage, read_write> out: array<u32>; var<workgroup> tile: array<u32, 1024>;
+         @compute @workgroup_size({lanes}) fn main(@builtin(local_invocation_index) i: u32) {{\n{body}\n}}"
+    );
+    let input: Vec<u32> = (1..=lanes).collect();
+    wgsl(&source, json!({ "args": { "input": { "u32": input }, "out": { "u32": { "len": lanes } } } }))
+}
+
+fn step(experiment: &Experiment) -> Report {
+    lanelab::cli::run(experiment, Backend::Step).unwrap()
+}
+
+fn kinds(report: &Report) -> Vec<String> {
+    report.findings.iter().map(|finding| finding.kind.name()).collect()
+}
