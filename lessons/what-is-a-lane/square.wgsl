@@ -1,0 +1,9 @@
+@group(0) @binding(0) var<storage> values: array<u32>;
+@group(0) @binding(1) var<storage, read_write> squares: array<u32>;
+
+@compute @workgroup_size(8)
+fn square(@builtin(local_invocation_index) lane: u32) {
+  let own = values[lane];
+  let result = own * own;
+  squares[lane] = result;
+}
