@@ -1,0 +1,3 @@
+void sum(const std::vector<unsigned>& values, unsigned& total) {
+  for (unsigned value : values) total += value;
+}
