@@ -1,0 +1,5 @@
+void add_ten(const std::vector<int>& values,
+             std::vector<int>& out) {
+  for (size_t i = 0; i < out.size(); i++)
+    out[i] = values[i] + 10;
+}

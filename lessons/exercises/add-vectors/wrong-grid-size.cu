@@ -1,0 +1,6 @@
+// Fails: data-race
+__global__ void add(const int *a, const int *b, int *out,
+                    unsigned n) {
+  unsigned i = blockIdx.x * gridDim.x + threadIdx.x;
+  out[i] = a[i] + b[i];
+}

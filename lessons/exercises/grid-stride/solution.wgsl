@@ -1,0 +1,12 @@
+@group(0) @binding(0) var<storage> values: array<i32>;
+@group(0) @binding(1) var<storage, read_write> out: array<i32>;
+@group(0) @binding(2) var<uniform> n: u32;
+
+@compute @workgroup_size(32)
+fn main(@builtin(global_invocation_id) id: vec3u,
+        @builtin(num_workgroups) groups: vec3u) {
+  let stride = groups.x * 32;
+  for (var i = id.x; i < n; i += stride) {
+    out[i] = 3 * values[i];
+  }
+}

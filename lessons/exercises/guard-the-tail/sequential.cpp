@@ -1,0 +1,5 @@
+void twice(const std::vector<int>& values,
+           std::vector<int>& out) {
+  for (size_t i = 0; i < out.size(); i++)
+    out[i] = 2 * values[i];
+}

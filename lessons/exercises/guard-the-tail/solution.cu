@@ -1,0 +1,5 @@
+__global__ void twice(const int *values, int *out,
+                      unsigned n) {
+  unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = 2 * values[i];
+}

@@ -1,0 +1,13 @@
+// Fails: wrong-output
+@group(0) @binding(0) var<storage> values: array<i32>;
+@group(0) @binding(1) var<storage, read_write> out: array<i32>;
+@group(0) @binding(2) var<uniform> n: u32;
+
+@compute @workgroup_size(32)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  let i = id.x;
+  if i < n / 2 {
+    out[i] = values[n - 1 - i];
+    out[n - 1 - i] = values[i];
+  }
+}
