@@ -1,0 +1,8 @@
+__global__ void clamp_values(const int *values, int *out,
+                             int low, int high, unsigned n) {
+  unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  int x = values[i];
+  // Bring `x` within the range.
+  out[i] = x;
+}

@@ -1,0 +1,10 @@
+// Fails: wrong-output
+__global__ void clamp_values(const int *values, int *out,
+                             int low, int high, unsigned n) {
+  unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  int x = values[i];
+  if (x < low) out[i] = low;
+  if (x > high) out[i] = high;
+  else out[i] = x;
+}

@@ -1,0 +1,7 @@
+// Fails: undefined-operation
+__global__ void unpack(const unsigned *words, unsigned *out,
+                       unsigned n) {
+  unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= 4 * n) return;
+  out[i] = (words[i / 4] >> (8 * i)) & 0xFF;
+}
