@@ -1,0 +1,10 @@
+__global__ void horner(const int *c, const int *xs, int *out,
+                       unsigned terms, unsigned n) {
+  unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  int x = xs[i];
+  int sum = 0;
+  for (unsigned k = terms; k > 0; k--)
+    sum = sum * x + c[k - 1];
+  out[i] = sum;
+}

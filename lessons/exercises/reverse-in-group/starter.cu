@@ -1,0 +1,8 @@
+__global__ void reverse_groups(int *values, unsigned n) {
+  __shared__ int tile[64];
+  unsigned lane = threadIdx.x;
+  unsigned i = blockIdx.x * 64 + lane;
+  tile[lane] = values[i];
+  // This puts each value back where it was. Reverse them.
+  values[i] = tile[lane];
+}

@@ -1,0 +1,13 @@
+// Fails: wrong-output
+@group(0) @binding(0) var<storage, read_write> values: array<i32>;
+@group(0) @binding(1) var<uniform> shift: u32;
+var<workgroup> tile: array<i32, 64>;
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u,
+        @builtin(local_invocation_index) lane: u32) {
+  let i = id.x;
+  tile[lane] = values[i];
+  workgroupBarrier();
+  values[i] = tile[(lane + shift) % 64];
+}
