@@ -1,0 +1,17 @@
+@group(0) @binding(0) var<storage> values: array<u32>;
+@group(0) @binding(1) var<storage, read_write> total: u32;
+var<workgroup> tile: array<u32, 256>;
+
+@compute @workgroup_size(256)
+fn sum(@builtin(local_invocation_index) lane: u32) {
+  tile[lane] = values[lane];
+  workgroupBarrier();
+  for (var stride = 1u; stride < 256; stride *= 2) {
+    let i = 2 * stride * lane;
+    if i < 256 {
+      tile[i] += tile[i + stride];
+    }
+    workgroupBarrier();
+  }
+  if lane == 0 { total = tile[0]; }
+}
