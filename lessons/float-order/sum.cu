@@ -1,0 +1,13 @@
+__global__ void sum(const float *values, float *total) {
+  __shared__ float tile[16];
+  unsigned lane = threadIdx.x;
+  tile[lane] = values[lane];
+  __syncthreads();
+  for (unsigned stride = 8; stride > 0; stride /= 2) {
+    if (lane < stride) {
+      tile[lane] += tile[lane + stride];
+    }
+    __syncthreads();
+  }
+  if (lane == 0) *total = tile[0];
+}
