@@ -1,0 +1,6 @@
+// Fails: data-race
+__global__ void count_positive(const int *values,
+                               unsigned *count, unsigned n) {
+  unsigned i = blockIdx.x * 64 + threadIdx.x;
+  if (i < n && values[i] > 0) *count += 1;
+}

@@ -1,0 +1,9 @@
+@group(0) @binding(0) var<storage> values: array<i32>;
+@group(0) @binding(1) var<storage, read_write> best: atomic<i32>;
+@group(0) @binding(2) var<uniform> n: u32;
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  // Keep the greatest value, not just the first.
+  if id.x == 0 { atomicStore(&best, values[0]); }
+}

@@ -1,0 +1,6 @@
+// Fails: data-race
+__global__ void global_max(const int *values, int *best,
+                           unsigned n) {
+  unsigned i = blockIdx.x * 64 + threadIdx.x;
+  if (i < n && values[i] > *best) *best = values[i];
+}

@@ -1,0 +1,3 @@
+void histogram(const std::vector<unsigned>& values, std::vector<unsigned>& bins) {
+  for (unsigned value : values) bins[value / 10]++;
+}
