@@ -1,0 +1,22 @@
+// Fails: wrong-output
+@group(0) @binding(0) var<storage> values: array<i32>;
+@group(0) @binding(1) var<storage, read_write> out: array<u32>;
+@group(0) @binding(2) var<uniform> n: u32;
+var<workgroup> tile: array<u32, 64>;
+
+@compute @workgroup_size(64)
+fn main(@builtin(local_invocation_index) lane: u32,
+        @builtin(workgroup_id) group: vec3u,
+        @builtin(global_invocation_id) id: vec3u) {
+  // A lane past the end stands for the last value.
+  tile[lane] = min(id.x, n - 1);
+  for (var stride = 32u; stride > 0; stride /= 2) {
+    workgroupBarrier();
+    if lane < stride {
+      let a = tile[lane];
+      let b = tile[lane + stride];
+      if values[b] < values[a] { tile[lane] = b; }
+    }
+  }
+  if lane == 0 { out[group.x] = tile[0]; }
+}
