@@ -1,0 +1,27 @@
+@group(0) @binding(0) var<storage> a: array<f32>;
+@group(0) @binding(1) var<storage> b: array<f32>;
+@group(0) @binding(2) var<storage, read_write> out: array<f32>;
+@group(0) @binding(3) var<uniform> rows: u32;
+@group(0) @binding(4) var<uniform> inner: u32;
+@group(0) @binding(5) var<uniform> cols: u32;
+var<workgroup> tile_a: array<array<f32, 8>, 8>;
+var<workgroup> tile_b: array<array<f32, 8>, 8>;
+
+@compute @workgroup_size(8, 8)
+fn main(@builtin(local_invocation_id) local: vec3u,
+        @builtin(global_invocation_id) id: vec3u) {
+  let x = local.x;
+  let y = local.y;
+  let row = id.y;
+  let col = id.x;
+  // A copy, so that loops do not read the uniform again.
+  let inner = inner;
+  // Right, but it reads a and b afresh for every product.
+  if row < rows && col < cols {
+    var sum = 0.0;
+    for (var k = 0u; k < inner; k++) {
+      sum += a[row * inner + k] * b[k * cols + col];
+    }
+    out[row * cols + col] = sum;
+  }
+}
