@@ -13,6 +13,7 @@ pub mod front;
 pub mod gpu;
 pub mod ir;
 pub mod limits;
+pub mod link;
 pub mod simd;
 pub mod source;
 pub mod step;

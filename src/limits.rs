@@ -5,6 +5,15 @@ pub const SOURCE_BYTES: usize = 256 << 10;
 pub const NESTING: usize = 120;
 /// Calls and template instantiations inside one another.
 pub const CALL_DEPTH: usize = 48;
+/// The same, once calls are inlined.
+pub const INLINED_NESTING: usize = 400;
+/// Arrays and structs inside one another, and the members of a type when those of its members are counted too.
+pub const TYPE_DEPTH: usize = 32;
+pub const TYPE_MEMBERS: usize = 4096;
+/// Different structs, counting each instance of a template.
+pub const STRUCTS: usize = 2048;
+/// Cases in one `switch` of the C family.
+pub const CASES: usize = 256;
 /// Tokens after macro expansion.
 pub const TOKENS: usize = 1_000_000;
 /// Operations in a program once every call is inlined.
@@ -24,5 +33,10 @@ pub const STEPPER_BUFFER_BYTES: u64 = 64 << 20;
 pub const STEPS: u64 = 1_000_000;
 /// Loop iterations that one workgroup may run on SIMD128, each counted once for every chunk of lanes.
 pub const SIMD_ITERATIONS: u32 = 1 << 28;
+/// Characters in a share link, and the bytes that they may expand to.
+pub const LINK_CHARACTERS: usize = 256 << 10;
+pub const LINK_BYTES: usize = 4 << 20;
+/// Statements that one workgroup of a graded kernel may run.
+pub const GRADED_STEPS: u64 = 100_000;
 /// Lines that `printf` may produce.
 pub const PRINTED_LINES: usize = 10_000;

@@ -22,3 +22,23 @@ async fn cases_pass_on_simd128() {
 async fn cases_pass_on_webgpu() {
     support::check_cases(Backend::Gpu).await;
 }
+
+#[wasm_bindgen_test]
+async fn generated_kernels_agree_with_chromium() {
+    support::generated::check_generated(support::seeds(4)).await;
+}
+
+#[wasm_bindgen_test]
+async fn every_operation_agrees_on_its_edge_values() {
+    support::edges::check_edges().await;
+}
+
+#[wasm_bindgen_test]
+async fn damaged_input_is_survived() {
+    support::hostile::check_mutations(support::seeds(1), |_| {}).await;
+}
+
+#[wasm_bindgen_test]
+async fn deep_and_large_kernels_fit_the_stack_or_are_refused() {
+    support::hostile::check_growth(|_| {}).await;
+}

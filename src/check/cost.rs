@@ -1,7 +1,7 @@
 //! Counts what a run would cost on a model GPU. docs/cost-model.md states the model.
 
 use super::{Access, access_of};
-use crate::ir::{Contents, Inst, Program, Space};
+use crate::ir::{Contents, Inst, Kernel, Program, Space, Stmt, for_each_stmt};
 use crate::step::{Event, Now, OUTSIDE, Observer, subgroups};
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +25,11 @@ pub struct Cost {
 }
 
 impl Cost {
+    /// The field with this name.
+    pub fn counter(&self, name: &str) -> Option<f64> {
+        serde_json::json!(self).get(name)?.as_f64()
+    }
+
     fn add(&mut self, other: &Cost, width: u32) {
         self.warp_instructions += other.warp_instructions;
         self.lane_instructions += other.lane_instructions;
@@ -42,6 +47,8 @@ impl Cost {
 pub struct Costs {
     /// With how often the statement ran. A kernel's last entry is for what precedes its first statement.
     sites: Vec<Vec<(Cost, u32)>>,
+    /// For each kernel's registers: whether hardware would compute it.
+    charged: Vec<Vec<bool>>,
     scratch: Vec<u32>,
 }
 
@@ -49,6 +56,7 @@ impl Costs {
     pub fn new(program: &Program) -> Costs {
         Costs {
             sites: program.kernels.iter().map(|kernel| vec![Default::default(); kernel.sites.len() + 1]).collect(),
+            charged: program.kernels.iter().map(charged).collect(),
             scratch: vec![],
         }
     }
@@ -71,6 +79,23 @@ impl Costs {
     }
 }
 
+/// What only the checks need is free, and so is working out which lane a shuffle reads.
+fn charged(kernel: &Kernel) -> Vec<bool> {
+    let (mut charged, mut statements) =
+        (kernel.registers.iter().map(|register| register.is_variable).collect::<Vec<_>>(), vec![]);
+    for_each_stmt(&kernel.body, &mut |stmt| statements.push(stmt));
+    for stmt in statements.into_iter().rev() {
+        let operands = match stmt {
+            Stmt::Inst(Inst::Require { .. } | Inst::Note { .. }, _) => vec![],
+            Stmt::Inst(Inst::Compute { to, .. }, _) if !charged[to.index()] => vec![],
+            Stmt::Inst(Inst::Collective { value, .. }, _) => vec![*value],
+            _ => stmt.operands(),
+        };
+        operands.into_iter().for_each(|reg| charged[reg.index()] = true);
+    }
+    charged
+}
+
 impl Observer for Costs {
     fn observe(&mut self, now: &Now, event: Event) {
         let (group, width) = (now.group, now.program.subgroup_size);
@@ -82,7 +107,8 @@ impl Observer for Costs {
             _ if is_host_code => return,
             Event::Executed(Inst::Step(_), _) => return *runs += 1,
             Event::Executed(Inst::Compute { to, op, args }, _)
-                if op.is_move(now.kernel.ty(args[0]), now.kernel.ty(*to)) =>
+                if op.is_move(now.kernel.ty(args[0]), now.kernel.ty(*to))
+                    || !self.charged[group.kernel.index()][to.index()] =>
             {
                 return;
             }
@@ -125,7 +151,8 @@ impl Observer for Costs {
                             cost.bank_conflicts += u64::from(passes - fewest);
                         }
                         (_, Space::Buffer) if matches!(memory.contents, Contents::Argument(_)) || memory.writable => {
-                            cost.global_accesses += 1;
+                            // A uniform sits in a cache for constants, as a parameter does.
+                            cost.global_accesses += u64::from(memory.writable || memory.element_count().is_some());
                             cost.global_sectors += sectors(own, bytes, &mut self.scratch).len() as u64;
                         }
                         (_, Space::Buffer) => {}

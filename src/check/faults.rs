@@ -58,11 +58,28 @@ fn out_of_bounds(now: &Now, inst: &Inst, address: &Address, span: Span, lanes: V
     let index_of = |subscript: &crate::ir::Subscript| {
         now.kernel.ty(subscript.index).signed(now.group.register(subscript.index)[lane])
     };
-    let broken = address.subscripts.iter().rfind(|it| it.len > 0 && !(0..i64::from(it.len)).contains(&index_of(it)));
+    let broken = address.subscripts.iter().rfind(|it| !it.admits(index_of(it)));
     let is_outermost = address.subscripts.len() == 1 && broken.is_some_and(|it| Some(it.len) == memory.element_count());
     let mut element = memory.element(offset, bytes);
     let verb = access.verb();
     let message = match (broken, memory.element_count()) {
+        (Some(subscript), len) if subscript.len == 0 => {
+            element = format!("{name}[{}]", index_of(subscript));
+            let wrapped = if index_of(subscript) >> 16 == 0xFFFF {
+                " An unsigned index that goes below 0 wraps round to this."
+            } else {
+                ""
+            };
+            format!(
+                "{who} {verb} `{element}`, but `{name}` has {}.{wrapped}",
+                words::count(len.unwrap_or(1), "element")
+            )
+        }
+        _ if memory.size == 0 && memory.space == crate::ir::Space::Workgroup => {
+            format!(
+                "{who} {verb} `{element}`, but the launch gives `{name}` no bytes. Set its dynamic shared memory, `shared_bytes`."
+            )
+        }
         (Some(subscript), _) if !is_outermost || memory.ty.elements().is_none() => {
             element = now.program.source.quote(span);
             format!(

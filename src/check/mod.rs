@@ -3,12 +3,14 @@
 mod advice;
 mod cost;
 mod faults;
+mod printed;
 mod races;
 mod undefined;
 
 pub use advice::strides;
 pub use cost::{Cost, Costs, bank_passes, sectors};
 pub use faults::runaway_loop;
+pub use printed::Printed;
 
 use crate::finding::{Finding, Kind, Moment};
 use crate::ir::{Inst, Program};
@@ -19,6 +21,7 @@ use rustc_hash::FxHashMap;
 /// Every check, as one observer.
 pub struct Checks {
     pub costs: Costs,
+    pub printed: Vec<Printed>,
     findings: Findings,
     races: races::Races,
     undefined: Option<undefined::Undefined>,
@@ -29,6 +32,7 @@ impl Checks {
     pub fn new(program: &Program) -> Checks {
         Checks {
             costs: Costs::new(program),
+            printed: vec![],
             findings: Findings::default(),
             races: races::Races::new(program),
             undefined: undefined::Undefined::if_needed(program),
@@ -65,6 +69,7 @@ impl Observer for Checks {
             faults::observe(now, event, &mut self.findings);
             self.races.observe(now, event, &mut self.findings);
             self.coverage.observe(now, event);
+            printed::observe(now, event, &mut self.printed);
         }
     }
 }

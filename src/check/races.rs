@@ -7,7 +7,7 @@ use super::{Access, Findings, access_of, lane_name};
 use crate::finding::{Finding, Kind};
 use crate::ir::{Address, Inst, MemoryId, Program, Space, for_each_inst};
 use crate::source::Span;
-use crate::step::{Event, Now, subgroups};
+use crate::step::{Event, Now};
 use crate::words;
 use rustc_hash::FxHashMap;
 
@@ -32,11 +32,14 @@ struct Shadow {
     pages: Vec<Vec<Cell>>,
 }
 
+/// The time of a lane's last fence that reaches other workgroups, and of its last of any reach.
+type Fenced = [u32; 2];
+
 /// A fence and then an atomic, which publish the lane's earlier accesses to whoever uses that atomic next.
 struct Release {
     group_start: u32,
     lane: u16,
-    fenced: u32,
+    fenced: Fenced,
     time: u32,
     barrier: u32,
 }
@@ -59,7 +62,7 @@ struct Order {
     barriers: [u32; 3],
     /// For each lane, how far it has synchronised with each lane of its subgroup.
     met: Vec<Vec<u32>>,
-    fenced: FxHashMap<u16, u32>,
+    fenced: FxHashMap<u16, Fenced>,
     releases: FxHashMap<(MemoryId, u32), Vec<Release>>,
     /// How many releases of each atomic this workgroup has seen.
     acquired: FxHashMap<(MemoryId, u32), usize>,
@@ -100,8 +103,12 @@ impl Races {
                     *barrier = if applies { time } else { *barrier };
                 }
             }
-            Event::Executed(Inst::SubgroupBarrier, _) => order.meet(now),
-            Event::Executed(Inst::Fence, _) => order.fenced.extend(now.group.active.iter().map(|&lane| (lane, time))),
+            Event::Executed(Inst::SubgroupBarrier { party }, _) => order.meet(now, now.group.register(*party)),
+            Event::Executed(Inst::Fence { is_local }, _) => {
+                for &lane in &now.group.active {
+                    order.fenced.entry(lane).or_default()[usize::from(*is_local)..].fill(time);
+                }
+            }
             Event::Executed(inst, span) => {
                 if let Some(address) = inst.address().filter(|address| self.shadows[address.memory.index()].is_written)
                 {
@@ -205,8 +212,10 @@ impl Order {
                 .iter()
                 .take_while(|it| it.group_start == group_start);
             own.into_iter().any(|it| {
-                access.time < it.barrier
-                    || (it.lane == access.lane && (access.time < it.fenced || access.time == it.time))
+                let fenced = it.fenced[usize::from(group_start == self.group_start)];
+                fenced > 0
+                    && (access.time < it.barrier
+                        || (it.lane == access.lane && (access.time < fenced || access.time == it.time)))
             })
         })
     }
@@ -234,11 +243,14 @@ impl Order {
         }
     }
 
-    /// The active lanes of each subgroup learn all that any of them knew.
-    fn meet(&mut self, now: &Now) {
+    /// The active lanes of each party in each subgroup learn all that any of them knew.
+    fn meet(&mut self, now: &Now, parties: &[u64]) {
         let width = now.program.subgroup_size as usize;
         self.met.resize(now.group.pcs.len(), vec![0; width]);
-        for lanes in subgroups(&now.group.active, width as u32) {
+        let (mut active, party) =
+            (now.group.active.clone(), |&lane: &u16| (usize::from(lane) / width, parties[usize::from(lane)]));
+        active.sort_by_key(party);
+        for lanes in active.chunk_by(|a, b| party(a) == party(b)) {
             let each = || lanes.iter().map(|&lane| usize::from(lane));
             let mut known: Vec<u32> =
                 (0..width).map(|other| each().map(|lane| self.met[lane][other]).max().unwrap_or(0)).collect();

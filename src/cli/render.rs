@@ -13,6 +13,12 @@ pub fn report(report: &Report, file_name: &str, source: &str) -> String {
     let source = Source::new(source);
     let mut lines: Vec<String> =
         report.findings.iter().map(|finding| self::finding(finding, file_name, &source)).collect();
+    lines.extend(
+        report
+            .printed
+            .iter()
+            .map(|it| format!("[workgroup {}, lane {}] {}", it.workgroup, it.lane, it.text.trim_end())),
+    );
     lines.extend(report.replay.iter().map(|replay| replay.sentence() + "\n"));
     lines.extend(report.outputs.iter().flatten().map(|(name, argument)| format!("{name} = {}", values(argument))));
     if let Some(cost) = report.cost {

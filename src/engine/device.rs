@@ -1,10 +1,10 @@
 //! Runs a program's host routine on the interpreter, and its launches on a compiled back end.
 
-use super::{initial_bytes, stream};
+use super::stream;
 use crate::experiment::{Experiment, Schedule};
 use crate::gpu::{Gpu, Job};
 use crate::ir::{MemoryId, Program, Space};
-use crate::simd::{self, Compiled, Host};
+use crate::simd::{self, Compiled, Host, Mode};
 use crate::source::Span;
 use crate::step::{Buffers, Machine, Outcome};
 use std::rc::Rc;
@@ -15,43 +15,57 @@ pub enum Device {
 }
 
 impl Device {
-    pub async fn new(program: &Program, gpu: Option<&Gpu>) -> Result<Device, String> {
+    pub async fn new(program: &Program, gpu: Option<&Gpu>, mode: Mode) -> Result<Device, String> {
         if let Some(gpu) = gpu {
             return Ok(Device::Gpu(Job::new(gpu, program).await?.into()));
         }
-        let compiled = simd::compile(program);
+        let compiled = simd::compile(program, mode);
         let host = Host::new(&compiled).await?;
         Ok(Device::Simd(compiled.into(), host))
     }
 
-    pub async fn fill(&mut self, experiment: &Experiment, program: &Program) -> Result<(), String> {
+    /// Returns the milliseconds that copying took, without those of making the values.
+    pub async fn fill(
+        &mut self,
+        experiment: &Experiment,
+        program: &Program,
+        clock: fn() -> f64,
+    ) -> Result<f64, String> {
+        let mut spent = 0.0;
         for (id, memory) in program.memories_in(Space::Buffer) {
-            match self {
-                Device::Simd(compiled, host) => {
-                    let mut address = compiled.address(id);
-                    stream(experiment, memory, &mut |piece| {
-                        host.write(address, piece);
-                        address += piece.len();
-                    })?;
-                }
-                Device::Gpu(job) => job.write(id, &initial_bytes(experiment, memory)?),
-            }
+            let (mut written, mut held) = (0, vec![]);
+            stream(experiment, memory, &mut |piece| {
+                // A device takes whole words.
+                held.extend_from_slice(piece);
+                let (whole, started) = (
+                    if written + held.len() == memory.size as usize { held.len() } else { held.len() / 4 * 4 },
+                    clock(),
+                );
+                self.write(id, written, &held[..whole]);
+                (written, spent) = (written + held.drain(..whole).len(), spent + clock() - started);
+            })?;
         }
-        self.finish().await
+        let started = clock();
+        self.finish().await.map(|()| spent + clock() - started)
+    }
+
+    /// By the device's own clock, if it has one.
+    pub async fn last_run_milliseconds(&self) -> Option<f64> {
+        if let Device::Gpu(job) = self { job.milliseconds().await } else { None }
     }
 
     async fn finish(&self) -> Result<(), String> {
         if let Device::Gpu(job) = self { job.finish().await } else { Ok(()) }
     }
 
-    fn write(&mut self, id: MemoryId, bytes: &[u8]) {
+    fn write(&mut self, id: MemoryId, offset: usize, bytes: &[u8]) {
         match self {
-            Device::Simd(compiled, host) => host.write(compiled.address(id), bytes),
-            Device::Gpu(job) => job.write(id, bytes),
+            Device::Simd(compiled, host) => host.write(compiled.address(id) + offset, bytes),
+            Device::Gpu(job) => job.write(id, offset, bytes),
         }
     }
 
-    async fn read(&self, program: &Program, wanted: impl Fn(MemoryId) -> bool) -> Result<Buffers, String> {
+    async fn read(&mut self, program: &Program, wanted: impl Fn(MemoryId) -> bool) -> Result<Buffers, String> {
         let mut buffers = vec![Rc::default(); program.memories.len()];
         for (id, memory) in program.memories_in(Space::Buffer).filter(|(id, _)| wanted(*id)) {
             buffers[id.index()] = Rc::new(match self {
@@ -62,7 +76,7 @@ impl Device {
         Ok(buffers)
     }
 
-    pub async fn read_writable(&self, program: &Program) -> Result<Buffers, String> {
+    pub async fn read_writable(&mut self, program: &Program) -> Result<Buffers, String> {
         self.read(program, |id| program.memory(id).writable).await
     }
 
@@ -72,16 +86,19 @@ impl Device {
         let shared = host.memories();
         let mut machine = Machine::new(Rc::clone(program), vec![], Schedule::LockStep, experiment.step_budget());
         machine.delegates = true;
+        if let Device::Gpu(job) = self {
+            job.begin_run();
+        }
         loop {
             machine.buffers = self.read(program, |id| shared.contains(&id)).await?;
             let outcome = machine.run(&mut ());
             for &id in shared.iter().filter(|&&id| program.memory(id).space == Space::Buffer && host.writes(id)) {
-                self.write(id, &machine.buffers[id.index()]);
+                self.write(id, 0, &machine.buffers[id.index()]);
             }
             match (outcome, &mut *self) {
-                (Outcome::Launch(kernel, grid), Device::Gpu(job)) => job.launch(kernel, grid).await?,
+                (Outcome::Launch(kernel, grid), Device::Gpu(job)) => job.launch(program, kernel, grid).await?,
                 (Outcome::Launch(kernel, grid), Device::Simd(compiled, simd)) => {
-                    if let Some(span) = compiled.runaway(simd.launch(kernel, grid)?) {
+                    if let Some(span) = compiled.launch(simd, kernel, grid).await? {
                         return Ok(Some(span));
                     }
                 }

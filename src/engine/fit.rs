@@ -14,13 +14,14 @@ const DEFAULT_LEN: u32 = 16;
 pub fn fit(experiment: &mut Experiment, before: Option<&Interface>) -> Result<Interface, Failure> {
     let source = Source::new(experiment.text());
     let unit = Unit::parse(experiment, &source).map_err(|failure| failure.located(&source))?;
-    let mut setup = experiment.dispatches()?.into_iter().next().map(|dispatch| dispatch.setup).unwrap_or_default();
+    let mut setup = experiment.first_setup()?;
     let entries = unit.entries();
     let stem = |entry: &str| entry.split('<').next().map(str::to_owned);
     if experiment.launches.is_empty()
         && !entries.iter().any(|entry| stem(entry) == setup.entry.as_deref().and_then(stem))
     {
-        experiment.entry = entries.first().filter(|_| entries.len() > 1 || entries[0].contains('<')).cloned();
+        // Helpers tend to come before the kernel that a file is about.
+        experiment.entry = entries.last().filter(|_| entries.len() > 1 || entries[0].contains('<')).cloned();
         setup = Setup { entry: experiment.entry.clone(), ..setup };
     }
     let interface = unit.interface(&setup).map_err(|failure| failure.located(&source))?;
@@ -47,7 +48,7 @@ pub fn fit(experiment: &mut Experiment, before: Option<&Interface>) -> Result<In
     let size = dispatch.setup.workgroup_size.or(interface.workgroup_size).unwrap_or([DEFAULT_LEN, 1, 1]);
     let extent = [0, 1, 2].map(|axis| size[axis].saturating_mul(dispatch.workgroups[axis]));
     if interface.needs_shared_bytes && experiment.shared_bytes.is_none() {
-        experiment.shared_bytes = Some((size.iter().product::<u32>() * 8).into());
+        experiment.shared_bytes = Some(interface.shared_bytes.unwrap_or(size.iter().product::<u32>() * 8).into());
     }
     let has_input = interface.parameters.iter().any(|parameter| parameter.role == Role::Input);
     for (index, parameter) in (0..).zip(&interface.parameters) {
@@ -117,6 +118,13 @@ fn made_up(parameter: &Parameter, extent: [u32; 3], seed: u32, has_input: bool) 
     const MOST_LISTED: u64 = 4096;
     let (ty, lanes) = (&parameter.ty, extent.iter().fold(1u32, |lanes, &axis| lanes.saturating_mul(axis)));
     let size = ty.size() + ty.open_array().map_or(0, |(_, stride)| u64::from(stride) * u64::from(lanes));
+    let size = match (parameter.suggested, parameter.role, ty) {
+        (Some(value), Role::Value, &Type::Scalar(scalar)) if scalar != Scalar::Bool => {
+            return Argument::list(scalar, [scalar.encode(value)]);
+        }
+        (Some(bytes), Role::Input | Role::Output, _) => bytes as u64,
+        _ => size,
+    };
     let first = Some(ty.scalar()).filter(|&scalar| scalar != Scalar::Bool).unwrap_or(Scalar::U8);
     let count = size / u64::from(first.size());
     let is_zero =

@@ -3,18 +3,24 @@
 mod compare;
 mod device;
 mod fit;
+mod sequential;
 mod stepper;
+mod timing;
 
 pub use compare::{Difference, Verdict, compare, digest};
 pub use fit::fit;
-pub use stepper::{Checked, Replay, check};
+pub use sequential::{against_sequential, sequential};
+pub use stepper::{Checked, Replay, check, check_once};
 
-use crate::check::{Cost, runaway_loop};
+pub use timing::{Target, Timing};
+
+use crate::check::{Cost, Printed, runaway_loop};
 use crate::experiment::{Argument, Experiment};
 use crate::finding::Finding;
 use crate::front::{Failure, Unit};
 use crate::gpu::Gpu;
 use crate::ir::{Contents, Memory, MemoryId, Program, Space, Stmt, for_each_stmt};
+use crate::simd::Mode;
 use crate::source::Source;
 use crate::step::Buffers;
 use crate::{limits, words};
@@ -47,7 +53,7 @@ impl Backend {
 pub struct Options {
     pub backend: Backend,
     pub outputs: bool,
-    /// The most threads to use. Every back end uses one.
+    /// The most threads for SIMD128 to use.
     pub threads: Option<u32>,
 }
 
@@ -68,6 +74,9 @@ pub struct Report {
     pub milliseconds: Milliseconds,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cost: Option<Cost>,
+    /// What `printf` printed on the stepper.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub printed: Vec<Printed>,
     /// Present when a race was found.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replay: Option<Replay>,
@@ -89,6 +98,8 @@ pub struct Engine {
     /// Milliseconds since any fixed moment.
     clock: fn() -> f64,
     gpu: Option<Gpu>,
+    /// The last experiment that was timed, with the outputs that its later timings are checked against.
+    timed: Option<(Experiment, Buffers)>,
 }
 
 /// Parses and lowers an experiment's kernel.
@@ -164,7 +175,16 @@ pub fn outputs(
 
 impl Engine {
     pub fn new(clock: fn() -> f64) -> Engine {
-        Engine { clock, gpu: None }
+        Engine { clock, gpu: None, timed: None }
+    }
+
+    /// A device that has been lost is replaced.
+    async fn gpu(&mut self) -> Result<Gpu, String> {
+        let gpu = match self.gpu.take().filter(|gpu| gpu.loss().is_none()) {
+            Some(gpu) => gpu,
+            None => Gpu::request().await?,
+        };
+        Ok(self.gpu.insert(gpu).clone())
     }
 
     /// Runs on the named back end and no other. The error says why that could not be done.
@@ -199,23 +219,19 @@ impl Engine {
             report.milliseconds.run = clock() - started;
             (report.findings, report.cost, report.replay) =
                 (checked.findings, Some(checked.costs.total(program)), checked.replay);
+            report.printed = checked.printed;
             return Ok((report, checked.outputs));
         }
-        if options.backend == Backend::Gpu {
-            let gpu = match self.gpu.take().filter(|gpu| gpu.loss().is_none()) {
-                Some(gpu) => gpu,
-                None => Gpu::request().await?,
-            };
-            (report.adapter, self.gpu) = (Some(gpu.name()), Some(gpu));
-        }
+        let gpu = if options.backend == Backend::Gpu { Some(self.gpu().await?) } else { None };
+        report.adapter = gpu.as_ref().map(Gpu::name);
         // A dispatch cannot be cancelled, so only what has ended on the CPU reaches the GPU.
         let rehearsal = (options.backend == Backend::Gpu && has_loops(program)).then_some(None);
         let mut buffers = None;
-        for gpu in rehearsal.into_iter().chain([self.gpu.as_ref().filter(|_| options.backend == Backend::Gpu)]) {
+        for gpu in rehearsal.into_iter().chain([gpu.as_ref()]) {
             let started = clock();
-            let mut device = Device::new(program, gpu).await?;
+            let mut device = Device::new(program, gpu, Mode::fastest(program, options.threads)).await?;
             report.milliseconds.compile = clock() - started;
-            device.fill(experiment, program).await?;
+            device.fill(experiment, program, clock).await?;
             let started = clock();
             if let Some(span) = device.run(experiment, program).await? {
                 let after = words::count(limits::SIMD_ITERATIONS, "iteration") + " on SIMD128, so it was stopped there";

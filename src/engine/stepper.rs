@@ -1,7 +1,7 @@
 //! A checked run on the stepper, and the further runs that show whether its result could have been another.
 
 use super::{Difference, Verdict, compare, compile, inputs};
-use crate::check::{Checks, Costs, strides};
+use crate::check::{Checks, Costs, Printed, strides};
 use crate::experiment::{Experiment, SUBGROUP_SIZES, Schedule};
 use crate::finding::{Finding, Kind};
 use crate::ir::{AtomicOp, Builder, Inst, Op, Program, Stmt, for_each_stmt, simplify};
@@ -22,7 +22,9 @@ pub struct Checked {
     pub outputs: Option<Buffers>,
     pub findings: Vec<Finding>,
     pub costs: Costs,
+    pub printed: Vec<Printed>,
     pub replay: Option<Replay>,
+    has_competing_writes: bool,
 }
 
 /// What came of running a racy kernel under other schedules.
@@ -34,30 +36,44 @@ pub struct Replay {
     pub difference: Option<Difference>,
 }
 
-pub fn check(experiment: &Experiment, program: &Rc<Program>, inputs: &Buffers) -> Checked {
+/// One run, with every check on.
+pub fn check_once(experiment: &Experiment, program: &Rc<Program>, inputs: &Buffers) -> Checked {
     let schedule = experiment.schedule.unwrap_or_default();
     let mut machine = Machine::new(Rc::clone(program), inputs.clone(), schedule, experiment.step_budget());
     let mut checks = Checks::new(program);
     machine.run(&mut checks);
-    let mut findings = checks.findings(program);
-    let outputs = (!machine.halted()).then_some(machine.buffers);
-    let mut replay = None;
-    if let Some(outputs) = &outputs {
-        let affordable = (RERUN_BUDGET / checks.costs.total(program).lane_instructions.max(1)) as usize;
-        let reruns = Reruns { experiment, program, inputs, outputs, schedule, affordable };
-        if findings.iter().any(|finding| finding.kind == Kind::DataRace) {
-            replay = Some(reruns.schedules(checks.has_competing_writes()));
-        } else if !findings.iter().any(|finding| finding.kind.is_error()) {
-            findings.extend(reruns.schedule_advice().into_iter().chain(reruns.width_advice()));
+    let advice = strides(program).into_iter().chain(program.kernels.iter().flat_map(|kernel| kernel.advice.clone()));
+    Checked {
+        findings: checks.findings(program).into_iter().chain(advice).map(|it| it.located(&program.source)).collect(),
+        has_competing_writes: checks.has_competing_writes(),
+        outputs: (!machine.halted()).then_some(machine.buffers),
+        costs: checks.costs,
+        printed: checks.printed,
+        replay: None,
+    }
+}
+
+/// The same, then runs under other schedules and widths.
+pub fn check(experiment: &Experiment, program: &Rc<Program>, inputs: &Buffers) -> Checked {
+    let mut checked = check_once(experiment, program, inputs);
+    if let Some(outputs) = &checked.outputs {
+        let affordable = (RERUN_BUDGET / checked.costs.total(program).lane_instructions.max(1)) as usize;
+        let reruns = Reruns {
+            experiment,
+            program,
+            inputs,
+            outputs,
+            schedule: experiment.schedule.unwrap_or_default(),
+            affordable,
+        };
+        if checked.findings.iter().any(|finding| finding.kind == Kind::DataRace) {
+            checked.replay = Some(reruns.schedules(checked.has_competing_writes));
+        } else if !checked.findings.iter().any(|finding| finding.kind.is_error()) {
+            let advice = reruns.schedule_advice().into_iter().chain(reruns.width_advice());
+            checked.findings.extend(advice.map(|finding| finding.located(&program.source)));
         }
     }
-    findings.extend(strides(program));
-    Checked {
-        outputs,
-        findings: findings.into_iter().map(|finding| finding.located(&program.source)).collect(),
-        costs: checks.costs,
-        replay,
-    }
+    checked
 }
 
 struct Reruns<'a> {

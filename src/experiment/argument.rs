@@ -1,7 +1,7 @@
 //! An argument's values: as the experiment writes them, and as bytes.
 
 use super::{Size, Sizes, number};
-use crate::ir::Scalar;
+use crate::ir::{Scalar, Type};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -76,6 +76,27 @@ impl Argument {
         let mut bytes = vec![];
         self.stream(sizes, &mut |piece| bytes.extend_from_slice(piece))?;
         Ok(bytes)
+    }
+
+    /// The scalars of a by-value parameter: one for each listed value, or else as its bytes lie in memory.
+    pub fn scalars(&self, sizes: &Sizes, ty: &Type) -> Result<Vec<u64>, String> {
+        let (wanted, count) = (ty.scalars(), self.shape(sizes)?.iter().map(|&(_, len)| u64::from(len)).sum::<u64>());
+        if count == wanted.len() as u64 {
+            let converted = |(index, &(_, to)): (u32, &(u32, Scalar))| match self.value(sizes, index) {
+                Some((from, bits)) if from.is_integer() && to.is_integer() && from.size() == to.size() => {
+                    Ok(to.read(&bits.to_le_bytes()))
+                }
+                Some((_, bits)) if to == Scalar::Bool => Ok(u64::from(bits != 0)),
+                Some((from, bits)) => number::parse(to, &from.show(bits)),
+                None => self.bytes(sizes).map(|_| 0),
+            };
+            return (0..).zip(&wanted).map(converted).collect();
+        }
+        if !(ty.size()..ty.size() * 2).contains(&self.size(sizes)?) {
+            return Err(format!("it has {count} values, but its type {ty} takes {}.", wanted.len()));
+        }
+        let bytes = self.bytes(sizes)?;
+        Ok(wanted.into_iter().map(|(offset, scalar)| scalar.read(&bytes[offset as usize..])).collect())
     }
 
     /// `bytes` as listed values in the given shape.

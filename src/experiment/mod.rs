@@ -65,6 +65,10 @@ impl Language {
         ["subgroup", "sub-group", "warp", "gang", "warp"][self as usize]
     }
 
+    pub fn is_cpp(self) -> bool {
+        matches!(self, Language::Cuda | Language::Amp)
+    }
+
     /// Whether the experiment, not the source, gives the number of workgroups.
     pub fn has_grid(self) -> bool {
         !matches!(self, Language::Ispc | Language::Amp)
@@ -229,6 +233,10 @@ impl Experiment {
             }
         }
         Ok(dispatches)
+    }
+
+    pub fn first_setup(&self) -> Result<Setup, String> {
+        Ok(self.dispatches()?.into_iter().next().map(|dispatch| dispatch.setup).unwrap_or_default())
     }
 
     fn dispatch(&self, launch: &Launch, pass: u32) -> Result<Dispatch, String> {

@@ -27,9 +27,13 @@ impl Size {
         self.0.as_str().map_or_else(|| self.0.to_string(), str::to_owned)
     }
 
+    pub fn value(&self, sizes: &Sizes) -> Result<f64, String> {
+        evaluate(&self.text(), sizes)
+    }
+
     /// Its value, which `field` needs to be a count.
     pub fn count(&self, field: &str, sizes: &Sizes) -> Result<u32, String> {
-        let value = evaluate(&self.text(), sizes).map_err(|reason| format!("In `{field}`: {reason}"))?;
+        let value = self.value(sizes).map_err(|reason| format!("In `{field}`: {reason}"))?;
         if value.fract() != 0.0 {
             return Err(format!("`{field}` is {value}, which is not whole. Round it with `ceil(…)` or `floor(…)`."));
         }

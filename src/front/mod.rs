@@ -1,8 +1,9 @@
 //! From an experiment's source to a [`Program`].
 
+mod c;
 mod wgsl;
 
-use crate::experiment::{Experiment, Language, SUBGROUP_SIZES, Setup};
+use crate::experiment::{Dispatch, Experiment, Language, SUBGROUP_SIZES, Setup};
 use crate::finding::Finding;
 use crate::ir::{Builder, Contents, Inst, Kernel, KernelId, Memory, MemoryId, Program, Scalar, Space, Type};
 use crate::source::{Source, Span};
@@ -54,6 +55,8 @@ pub struct Interface {
     /// The names of the WGSL overrides, and whether each has a default.
     pub overrides: Vec<(String, bool)>,
     pub needs_shared_bytes: bool,
+    /// Where the source's own host code states it.
+    pub shared_bytes: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,6 +64,20 @@ pub struct Parameter {
     pub name: String,
     pub ty: Type,
     pub role: Role,
+    /// What the source's own host code passes: a value, or the bytes that it allocates for a buffer.
+    pub suggested: Option<f64>,
+}
+
+impl Parameter {
+    fn new(name: &str, ty: Type, role: Role) -> Parameter {
+        Parameter { name: name.to_owned(), ty, role, suggested: None }
+    }
+}
+
+enum Lowered {
+    Kernel(KernelId),
+    /// A routine that issues its own launches.
+    Host(KernelId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,7 +93,8 @@ pub enum Role {
 
 /// A parsed source.
 pub enum Unit {
-    Wgsl(wgsl::Unit),
+    Wgsl(Box<wgsl::Unit>),
+    C(Box<c::Unit>),
 }
 
 impl Unit {
@@ -85,20 +103,33 @@ impl Unit {
             return Err(format!("The source is larger than the limit of {} KiB.", limits::SOURCE_BYTES >> 10).into());
         }
         match experiment.language {
-            Language::Wgsl => Ok(Unit::Wgsl(wgsl::Unit::parse(source)?)),
-            other => Err(Finding::unsupported(Span::default(), other.name()).into()),
+            Language::Wgsl => Ok(Unit::Wgsl(wgsl::Unit::parse(source)?.into())),
+            _ => Ok(Unit::C(c::Unit::parse(experiment, &experiment.first_setup()?, source)?.into())),
         }
     }
 
     pub fn entries(&self) -> Vec<String> {
         match self {
             Unit::Wgsl(unit) => unit.entries(),
+            Unit::C(unit) => unit.entries(),
         }
     }
 
     pub fn interface(&self, setup: &Setup) -> Result<Interface, Failure> {
         match self {
             Unit::Wgsl(unit) => unit.interface(setup),
+            Unit::C(unit) => unit.interface(setup),
+        }
+    }
+
+    fn lower(&self, linker: &mut Linker, setup: &Setup) -> Result<Lowered, Failure> {
+        match self {
+            Unit::Wgsl(unit) => unit.lower(linker, setup).map(Lowered::Kernel),
+            Unit::C(unit) if setup.overrides.is_empty() || linker.program.kernels.is_empty() => {
+                unit.lower(linker, setup)
+            }
+            // Each launch has its own macros.
+            Unit::C(_) => c::Unit::parse(linker.experiment, setup, &linker.program.source)?.lower(linker, setup),
         }
     }
 
@@ -111,17 +142,23 @@ impl Unit {
         let program = Program { source: source.clone(), subgroup_size: width, ..Program::default() };
         let mut linker = Linker { experiment, program };
         let mut host = Builder::new(vec![], "host", [1; 3]);
-        let mut lowered: Vec<(Setup, KernelId)> = vec![];
-        for dispatch in experiment.dispatches()? {
-            let kernel = match lowered.iter().find(|(setup, _)| *setup == dispatch.setup) {
-                Some(&(_, kernel)) => kernel,
-                None => match self {
-                    Unit::Wgsl(unit) => unit.lower(&mut linker, &dispatch.setup)?,
-                },
+        let mut lowered: Vec<(&Setup, KernelId)> = vec![];
+        let dispatches = experiment.dispatches()?;
+        for Dispatch { setup, workgroups } in &dispatches {
+            let known = lowered.iter().find(|(other, _)| *other == setup).map(|&(_, kernel)| Lowered::Kernel(kernel));
+            let kernel = match known.map_or_else(|| self.lower(&mut linker, setup), Ok)? {
+                Lowered::Kernel(kernel) => kernel,
+                Lowered::Host(host) if dispatches.len() == 1 => return Ok(Program { host, ..linker.program }),
+                Lowered::Host(_) => {
+                    return Err("A function that launches kernels itself cannot be one of several `launches`."
+                        .to_owned()
+                        .into());
+                }
             };
-            lowered.push((dispatch.setup, kernel));
-            check_grid(dispatch.workgroups, linker.program.kernel(kernel))?;
-            let workgroups = dispatch.workgroups.map(|count| host.u32(count));
+            lowered.push((setup, kernel));
+            let workgroups = if experiment.language.has_grid() { *workgroups } else { [1; 3] };
+            check_grid(workgroups, linker.program.kernel(kernel))?;
+            let workgroups = workgroups.map(|count| host.u32(count));
             host.emit(Inst::Launch { kernel, workgroups });
         }
         linker.program.host = linker.add(host.kernel)?;
@@ -214,10 +251,10 @@ impl Linker<'_> {
     }
 }
 
-/// The position in `entries` of the kernel that `setup` names.
-fn choose_entry(entries: &[String], setup: &Setup, marker: &str) -> Result<usize, Failure> {
+/// The position in `entries` of the kernel that is wanted.
+fn choose_entry(entries: &[String], wanted: Option<&str>, marker: &str) -> Result<usize, Failure> {
     let offered = words::code_list(entries);
-    match (&setup.entry, entries.len()) {
+    match (wanted, entries.len()) {
         (_, 0) => {
             Err(Finding::error(Span::default(), format!("There is no kernel here: no function is marked {marker}."))
                 .into())
@@ -261,6 +298,17 @@ fn check_growth(builder: &Builder) -> Result<(), Box<Finding>> {
     Ok(())
 }
 
+fn check_type((depth, members): (usize, usize), span: Span) -> Result<(), Box<Finding>> {
+    if depth > limits::TYPE_DEPTH || members > limits::TYPE_MEMBERS {
+        let members = words::count(limits::TYPE_MEMBERS, "member");
+        return Err(Finding::unsupported(
+            span,
+            format!("types more than {} deep, or with more than {members}", limits::TYPE_DEPTH),
+        ));
+    }
+    Ok(())
+}
+
 fn check_copy(ty: &Type, span: Span) -> Result<(), Box<Finding>> {
     if ty.scalar_count() > limits::VALUE_SCALARS {
         return Err(Finding::unsupported(
@@ -271,27 +319,40 @@ fn check_copy(ty: &Type, span: Span) -> Result<(), Box<Finding>> {
     Ok(())
 }
 
-/// The error for a character that slides and web pages put in place of a plain one.
-fn lookalike(character: char, span: Span) -> Option<Box<Finding>> {
-    let (name, plain) = match character {
-        '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{3000}' => {
-            ("a no-break or typographic space", "a plain space")
-        }
-        '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}' | '\u{ad}' => ("an invisible character", "nothing"),
-        '‘' | '’' => ("a curly quote", "`'`"),
-        '“' | '”' => ("a curly quote", "`\"`"),
-        '‐' | '‑' | '–' | '—' | '−' => ("a long dash", "`-`"),
-        '×' | '∗' => ("a multiplication sign", "`*`"),
-        '≤' => ("a less-or-equal sign", "`<=`"),
-        '≥' => ("a greater-or-equal sign", "`>=`"),
-        '…' => ("an ellipsis", "`...`"),
+/// For a character that slides and web pages put in place of a plain one: its name, and what it stands for.
+fn typographic(character: char) -> Option<(&'static str, &'static str)> {
+    Some(match character {
+        '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{3000}' => ("a no-break or typographic space", " "),
+        '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}' | '\u{ad}' => ("an invisible character", ""),
+        '‘' | '’' => ("a curly quote", "'"),
+        '“' | '”' => ("a curly quote", "\""),
+        '‐' | '‑' | '–' | '—' | '−' => ("a long dash", "-"),
+        '×' | '∗' => ("a multiplication sign", "*"),
+        '≤' => ("a less-or-equal sign", "<="),
+        '≥' => ("a greater-or-equal sign", ">="),
+        '…' => ("an ellipsis", "..."),
         _ => return None,
-    };
+    })
+}
+
+pub fn with_plain_characters(text: &str) -> String {
+    text.chars()
+        .map(|character| typographic(character).map_or(character.into(), |(_, plain)| plain.to_owned()))
+        .collect()
+}
+
+fn lookalike(character: char, span: Span) -> Option<Box<Finding>> {
+    let (name, plain) = typographic(character)?;
     let message = format!(
         "This is {name} (U+{:04X}), which often comes with code pasted from slides or the web.",
         character as u32
     );
-    Some(Box::new(Finding::error(span, message).help(format!("Replace it with {plain}."))))
+    let help = match plain {
+        "" => "Delete it.".into(),
+        " " => "Replace it with a plain space.".into(),
+        _ => format!("Replace it with `{plain}`."),
+    };
+    Some(Box::new(Finding::error(span, message).help(help)))
 }
 
 /// The register bits of an override or `-D` value.

@@ -1,8 +1,15 @@
 //! The IR's operations as WGSL expressions. What WGSL lacks is a call into the helpers in `shaders/`.
 
 use crate::ir::{Op, Scalar};
+use std::sync::LazyLock;
 
-const HELPERS: &str = concat!(include_str!("../../shaders/helpers.wgsl"));
+const HELPERS: &str = concat!(
+    include_str!("../../shaders/helpers.wgsl"),
+    "\n",
+    include_str!("../../shaders/integers.wgsl"),
+    "\n",
+    include_str!("../../shaders/doubles.wgsl")
+);
 
 /// 64-bit values are pairs of words, low first.
 pub fn type_name(ty: Scalar) -> &'static str {
@@ -46,9 +53,30 @@ pub fn operation(op: Op, ty: Scalar, to: Scalar, args: &[String], right: Option<
     };
     match op {
         Op::Copy => Ok(a.clone()),
-        Op::Select => Ok(format!("select({}, {a}, {})", args[1], args[2])),
+        Op::Select => {
+            // WGSL would read `a < b, c > d` as a template list.
+            let [no, yes] = [&args[1], a].map(|arg| if arg.contains(" < ") { operand(arg) } else { arg.clone() });
+            Ok(format!("select({no}, {yes}, {})", args[2]))
+        }
         _ if op.is_move(ty, to) && op == Op::Convert && ty.size() == 4 => call(to.name()),
         _ if op.is_move(ty, to) => Ok(bitcast(a.clone(), ty, to)),
+        Op::Convert if ty == Scalar::Bool && to.size() == 8 => {
+            operation(op, Scalar::U32, to, &[format!("u32({a})")], None)
+        }
+        Op::Convert if ty.is_integer() && to.is_integer() && ty.size() == 8 => Ok(format!("{to}({}.x)", operand(a))),
+        Op::Convert if ty.is_integer() && to == Scalar::I64 => operation(op, ty, Scalar::U64, args, None),
+        Op::Gt | Op::Ge if ty.size() == 8 => {
+            operation(if op == Op::Gt { Op::Lt } else { Op::Le }, ty, to, &[args[1].clone(), a.clone()], None)
+        }
+        // Some drivers take `!=` to be false for a NaN.
+        Op::Ne if ty.size() == 8 || ty.is_float() => {
+            Ok(format!("!{}", operand(&operation(Op::Eq, ty, to, args, None)?)))
+        }
+        Op::Le if ty.size() == 8 && !ty.is_float() => Ok(format!("!{}", operation(Op::Gt, ty, to, args, None)?)),
+        Op::Min | Op::Max if ty.size() == 8 && !ty.is_float() => Ok(format!(
+            "select({list}, {})",
+            operation(if op == Op::Min { Op::Gt } else { Op::Lt }, ty, to, args, None)?
+        )),
         Op::Convert if ty.size() == 8 || to.size() == 8 || (ty.is_float() && to.is_integer()) => {
             helper(format!("{ty}_to_{to}"))
         }
@@ -86,9 +114,13 @@ pub fn operation(op: Op, ty: Scalar, to: Scalar, args: &[String], right: Option<
 
 /// Each helper's name and text, with the comment above it.
 fn helpers() -> impl Iterator<Item = (&'static str, &'static str)> {
-    HELPERS
-        .split("\n\n")
-        .filter_map(|text| Some((text.lines().find_map(|line| line.strip_prefix("fn "))?.split('(').next()?, text)))
+    static ALL: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
+        let named = |text: &'static str| {
+            Some((text.lines().find_map(|line| line.strip_prefix("fn "))?.split('(').next()?, text))
+        };
+        HELPERS.split("\n\n").filter_map(named).collect()
+    });
+    ALL.iter().copied()
 }
 
 pub fn definition(name: &str) -> Option<&'static str> {

@@ -1,6 +1,7 @@
 //! One program on the device: its buffers and pipelines.
 
-use super::{Gpu, print};
+use super::clock::Clock;
+use super::{Gpu, lower, print};
 use crate::ir::{Access, Binding, Kernel, KernelId, MemoryId, Program, Space};
 use rustc_hash::FxHashMap;
 use wgpu::BufferUsages;
@@ -8,7 +9,9 @@ use wgpu::BufferUsages;
 pub struct Job {
     gpu: Gpu,
     buffers: FxHashMap<MemoryId, wgpu::Buffer>,
-    pipelines: FxHashMap<KernelId, (wgpu::ComputePipeline, Vec<wgpu::BindGroup>)>,
+    /// By kernel, and for a grid that is folded, by its length.
+    pipelines: FxHashMap<(KernelId, Option<u32>), (wgpu::ComputePipeline, Vec<wgpu::BindGroup>)>,
+    clock: Option<Clock>,
 }
 
 struct Shader {
@@ -112,25 +115,50 @@ impl Job {
         let shaders =
             program.device_kernels().map(|(id, kernel)| Ok((id, gpu.shader(program, kernel).map_err(refusal)?)));
         let shaders = shaders.collect::<Result<Vec<_>, String>>()?;
-        gpu.checked(|| {
-            let usage = BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-            let buffer = |size: u32| {
-                gpu.device.create_buffer(&wgpu::BufferDescriptor {
-                    label: None,
-                    size: size.next_multiple_of(4).max(4).into(),
-                    usage,
-                    mapped_at_creation: false,
-                })
-            };
-            let buffers = program.memories_in(Space::Buffer).map(|(id, memory)| (id, buffer(memory.size))).collect();
-            let mut job = Job { gpu: gpu.clone(), buffers, pipelines: FxHashMap::default() };
-            job.pipelines = shaders.iter().map(|(id, shader)| (*id, job.pipeline(shader))).collect();
-            job
-        })
-        .await
+        let mut job = gpu
+            .checked(|| {
+                let usage =
+                    BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+                let buffer = |size: u32| {
+                    gpu.device.create_buffer(&wgpu::BufferDescriptor {
+                        label: None,
+                        size: size.next_multiple_of(4).max(4).into(),
+                        usage,
+                        mapped_at_creation: false,
+                    })
+                };
+                let buffers =
+                    program.memories_in(Space::Buffer).map(|(id, memory)| (id, buffer(memory.size))).collect();
+                Job { gpu: gpu.clone(), buffers, pipelines: FxHashMap::default(), clock: Clock::new(gpu) }
+            })
+            .await?;
+        for (id, shader) in &shaders {
+            job.compile((*id, None), shader).await?;
+        }
+        Ok(job)
     }
 
-    fn pipeline(&self, shader: &Shader) -> (wgpu::ComputePipeline, Vec<wgpu::BindGroup>) {
+    async fn compile(&mut self, key: (KernelId, Option<u32>), shader: &Shader) -> Result<(), String> {
+        let source = wgpu::ShaderSource::Wgsl(shader.text.as_str().into());
+        let mut module = None;
+        let pipeline = self
+            .gpu
+            .checked(|| {
+                let made = self.gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+                self.pipeline(shader, module.insert(made))
+            })
+            .await;
+        if let (Err(_), Some(module)) = (&pipeline, module) {
+            let messages = module.get_compilation_info().await.messages;
+            if let Some(error) = messages.iter().find(|it| it.message_type == wgpu::CompilationMessageType::Error) {
+                return Err(refusal(format!("its compiler reports \"{}\"", error.message.trim())));
+            }
+        }
+        self.pipelines.insert(key, pipeline?);
+        Ok(())
+    }
+
+    fn pipeline(&self, shader: &Shader, module: &wgpu::ShaderModule) -> (wgpu::ComputePipeline, Vec<wgpu::BindGroup>) {
         let device = &self.gpu.device;
         let group = |group: u32| {
             let bindings = || shader.bindings.iter().filter(|binding| binding.group == group);
@@ -183,10 +211,7 @@ impl Job {
                 bind_group_layouts: &layouts,
                 immediate_size: 0,
             })),
-            module: &device.create_shader_module(wgpu::ShaderModuleDescriptor {
-                label: None,
-                source: wgpu::ShaderSource::Wgsl(shader.text.as_str().into()),
-            }),
+            module,
             entry_point: Some(&shader.entry),
             compilation_options: wgpu::PipelineCompilationOptions {
                 constants: &constants,
@@ -197,34 +222,69 @@ impl Job {
         (pipeline, groups)
     }
 
-    pub fn write(&self, buffer: MemoryId, bytes: &[u8]) {
+    /// Only a buffer's last piece may end inside a word.
+    pub fn write(&self, buffer: MemoryId, offset: usize, bytes: &[u8]) {
+        /// Copies wait in staging memory until they are submitted.
+        const STAGED: usize = 16 << 20;
         let (words, rest) = bytes.split_at(bytes.len() / 4 * 4);
-        self.gpu.queue.write_buffer(&self.buffers[&buffer], 0, words);
+        self.gpu.queue.write_buffer(&self.buffers[&buffer], offset as u64, words);
         if !rest.is_empty() {
             self.gpu.queue.write_buffer(
                 &self.buffers[&buffer],
-                words.len() as u64,
+                (offset + words.len()) as u64,
                 &[rest, &[0; 4][rest.len()..]].concat(),
             );
         }
+        if offset / STAGED != (offset + bytes.len()) / STAGED {
+            self.gpu.queue.submit([]);
+            _ = self.gpu.device.poll(wgpu::PollType::wait_indefinitely());
+        }
     }
 
-    pub async fn launch(&self, kernel: KernelId, [x, y, z]: [u32; 3]) -> Result<(), String> {
+    pub fn begin_run(&mut self) {
+        self.clock.iter_mut().for_each(|clock| clock.has_begun = false);
+    }
+
+    pub async fn launch(
+        &mut self,
+        program: &Program,
+        kernel: KernelId,
+        [mut x, mut y, z]: [u32; 3],
+    ) -> Result<(), String> {
         let limit = self.gpu.device.limits().max_compute_workgroups_per_dimension;
+        let key = (kernel, (x > limit && y == 1).then_some(x));
+        if let Some(count) = key.1 {
+            (x, y) = (count.div_ceil(count.div_ceil(limit)), count.div_ceil(limit));
+            if !self.pipelines.contains_key(&key) {
+                let shader = self.gpu.shader(program, &lower::folded(program, kernel, count, x)).map_err(refusal)?;
+                self.compile(key, &shader).await?;
+            }
+        }
         if x.max(y).max(z) > limit {
             return Err(refusal(format!(
                 "it has {} workgroups along one axis, and this adapter allows {limit}",
                 x.max(y).max(z)
             )));
         }
-        let (pipeline, groups) = &self.pipelines[&kernel];
-        self.submit(|encoder| {
-            let mut pass = encoder.begin_compute_pass(&Default::default());
+        let (pipeline, groups) = &self.pipelines[&key];
+        let descriptor =
+            wgpu::ComputePassDescriptor { label: None, timestamp_writes: self.clock.as_ref().map(Clock::writes) };
+        let dispatch = |encoder: &mut wgpu::CommandEncoder| {
+            let mut pass = encoder.begin_compute_pass(&descriptor);
             pass.set_pipeline(pipeline);
             (0..).zip(groups).for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
             pass.dispatch_workgroups(x, y, z);
-        })
-        .await
+        };
+        self.submit(dispatch).await?;
+        self.clock.iter_mut().for_each(|clock| clock.has_begun = true);
+        Ok(())
+    }
+
+    /// From the start of the last run's first dispatch to the end of its last.
+    pub async fn milliseconds(&self) -> Option<f64> {
+        let (clock, mut resolved) = (self.clock.as_ref().filter(|clock| clock.has_begun)?, None);
+        self.submit(|encoder| resolved = Some(clock.resolve(encoder))).await.ok()?;
+        Clock::milliseconds(&self.gpu, &self.copy_back(resolved?, Clock::BYTES).await.ok()?)
     }
 
     async fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<(), String> {
@@ -255,15 +315,30 @@ impl Job {
     }
 
     pub async fn read(&self, buffer: MemoryId, len: usize) -> Result<Vec<u8>, String> {
-        let (source, usage) = (&self.buffers[&buffer], BufferUsages::MAP_READ | BufferUsages::COPY_DST);
-        let descriptor = wgpu::BufferDescriptor { label: None, size: source.size(), usage, mapped_at_creation: false };
-        let staging = self.gpu.checked(|| self.gpu.device.create_buffer(&descriptor)).await?;
-        self.submit(|encoder| encoder.copy_buffer_to_buffer(source, 0, &staging, 0, source.size())).await?;
-        let (sender, receiver) = futures_channel::oneshot::channel();
-        staging.map_async(wgpu::MapMode::Read, .., |outcome| _ = sender.send(outcome));
+        self.copy_back(&self.buffers[&buffer], len).await
+    }
+
+    /// A piece at a time, so that a large buffer is not held a third time.
+    async fn copy_back(&self, source: &wgpu::Buffer, len: usize) -> Result<Vec<u8>, String> {
+        const PIECE: u64 = 32 << 20;
+        let (size, usage) = (source.size().min(PIECE), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+        let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
+        let (staging, mut bytes) =
+            (self.gpu.checked(|| self.gpu.device.create_buffer(&descriptor)).await?, Vec::with_capacity(len));
         let unreadable = "The WebGPU device was lost before the results could be read.";
-        self.wait(receiver).await?.map_err(|_| unreadable)?;
-        let bytes = staging.get_mapped_range(..).map_err(|_| unreadable)?[..len].to_vec();
+        for start in (0..len as u64).step_by(PIECE as usize) {
+            self.submit(|encoder| {
+                encoder.copy_buffer_to_buffer(source, start, &staging, 0, size.min(source.size() - start))
+            })
+            .await?;
+            let (sender, receiver) = futures_channel::oneshot::channel();
+            staging.map_async(wgpu::MapMode::Read, .., |outcome| _ = sender.send(outcome));
+            self.wait(receiver).await?.map_err(|_| unreadable)?;
+            bytes.extend_from_slice(
+                &staging.get_mapped_range(..).map_err(|_| unreadable)?[..(size as usize).min(len - bytes.len())],
+            );
+            staging.unmap();
+        }
         staging.destroy();
         Ok(bytes)
     }

@@ -13,7 +13,9 @@ pub fn lower(program: &Program, kernel: &Kernel) -> Result<(Builder, Names), Str
     let mut exchange = Exchange { width: program.subgroup_size, slots: FxHashMap::default() };
     rewrite(&mut b, &mut |b, inst| exchange.inst(b, inst))?;
     if Uniformity::new(&b.kernel, &b.memories, Among::Workgroup).has_divergent_barrier {
-        converge::converge(&mut b);
+        // A gang's shuffle can read a lane that is switched off.
+        let slots = exchange.slots.iter().filter(|(ty, _)| **ty != Scalar::Bool && kernel.lock_step);
+        converge::converge(&mut b, &slots.map(|(_, &memory)| memory).collect::<Vec<_>>());
     }
     let mut words = Words::default();
     for_each_inst(&b.kernel.body, &mut |inst| {
@@ -24,6 +26,29 @@ pub fn lower(program: &Program, kernel: &Kernel) -> Result<(Builder, Names), Str
     rewrite(&mut b, &mut |b, inst| words.inst(b, inst))?;
     simplify::remove_dead_code(&mut b.kernel);
     Ok((b, names))
+}
+
+/// A kernel for a row of `count` workgroups that is too long to dispatch, to be launched as rows of `width`.
+pub fn folded(program: &Program, kernel: KernelId, count: u32, width: u32) -> Kernel {
+    let (mut b, mut body) = Builder::reopen(vec![], Kernel { as_written: None, ..program.kernel(kernel).clone() });
+    let ([x, y], width) = ([0, 1].map(|axis| b.builtin(Builtin::WorkgroupId(axis))), b.u32(width));
+    let (index, [zero, one, count]) = (b.multiply_add(y, width, x), [0, 1, count].map(|value| b.u32(value)));
+    let is_spare = b.binary(Op::Ge, index, count);
+    b.branch(is_spare, vec![Stmt::Exit(Label::KERNEL)], vec![]);
+    for_each_block_mut(&mut body, &mut |block| {
+        for stmt in block {
+            if let Stmt::Inst(Inst::Builtin { to, builtin }, span) = *stmt {
+                let value = match builtin {
+                    Builtin::WorkgroupId(axis @ ..2) => [index, zero][axis],
+                    Builtin::WorkgroupCount(axis @ ..2) => [count, one][axis],
+                    _ => continue,
+                };
+                *stmt = Stmt::Inst(Inst::Compute { to, op: Op::Copy, args: [value; 3] }, span);
+            }
+        }
+    });
+    b.kernel.body.append(&mut body);
+    b.kernel
 }
 
 fn rewrite(b: &mut Builder, replace: &mut dyn FnMut(&mut Builder, Inst) -> Result<(), String>) -> Result<(), String> {
@@ -65,8 +90,10 @@ impl Exchange {
 
     fn inst(&mut self, b: &mut Builder, inst: Inst) -> Result<(), String> {
         match inst {
-            Inst::Fence => return Err("it relies on a fence between workgroups, which WebGPU does not have".into()),
-            Inst::SubgroupBarrier => b.emit(Inst::Barrier(Fences::ALL)),
+            Inst::Fence { is_local: false } => {
+                return Err("it relies on a fence between workgroups, which WebGPU does not have".into());
+            }
+            Inst::SubgroupBarrier { .. } => b.emit(Inst::Barrier(Fences::ALL)),
             Inst::Collective { to, op, value, lane } => {
                 let result = self.collective(b, op, value, lane);
                 b.assign(to, result);
@@ -77,6 +104,10 @@ impl Exchange {
                 [Inst::Barrier(Fences::ALL), inst, Inst::Barrier(Fences::ALL)]
                     .into_iter()
                     .for_each(|inst| b.emit(inst));
+            }
+            // A gang's uniform load is an ordinary one; only a workgroup's is a broadcast.
+            Inst::Load { to, scalar, address } if b.kernel.lock_step => {
+                b.emit(Inst::Load { to, scalar, address: Address { uniform: false, ..address } })
             }
             other => b.emit(other),
         }
@@ -147,7 +178,7 @@ struct Words {
 
 impl Words {
     /// A quarter of `offset`, without a division where it was made by multiplying.
-    fn quarter(&self, b: &mut Builder, offset: Reg) -> Reg {
+    fn quarter(&self, b: &mut Builder, offset: Reg, may_be_negative: bool) -> Reg {
         let is_whole = |b: &Builder, reg: Reg| b.known(reg).is_some_and(|bytes| bytes % 4 == 0);
         let is_stable = |b: &Builder, reg: Reg| !b.kernel.registers[reg.index()].is_variable;
         match self
@@ -163,8 +194,13 @@ impl Words {
                 if is_whole(b, right)
                     || matches!(self.definitions.get(&right), Some(&(Op::Mul, [_, stride, _])) if is_whole(b, stride)) =>
             {
-                let (left, right) = (self.quarter(b, left), self.quarter(b, right));
+                let (left, right) = (self.quarter(b, left, true), self.quarter(b, right, true));
                 b.binary(Op::Add, left, right)
+            }
+            _ if may_be_negative => {
+                let signed = b.convert(offset, Scalar::I32);
+                let words = b.with(Op::Shr, signed, 2);
+                b.convert(words, Scalar::U32)
             }
             _ => b.with(Op::Shr, offset, 2),
         }
@@ -176,7 +212,7 @@ impl Words {
             return Ok(());
         };
         let byte = address.offset;
-        address.offset = self.quarter(b, byte);
+        address.offset = self.quarter(b, byte, false);
         let word = Place { address: address.clone(), ty: Type::Scalar(Scalar::U32) };
         let mut next_word = || Place { address: b.displaced(&word.address, 1), ty: word.ty.clone() };
         match inst {

@@ -2,6 +2,7 @@
 //!
 //! A WGSL kernel goes to the device as the learner wrote it where that gives the same result. All else is printed.
 
+mod clock;
 mod expression;
 mod job;
 mod lower;
@@ -33,7 +34,7 @@ impl Gpu {
             ..Default::default()
         };
         let adapter = instance.request_adapter(&options).await.map_err(|_| "No WebGPU adapter was found.")?;
-        let wanted = wgpu::Features::SUBGROUP | wgpu::Features::SHADER_F16;
+        let wanted = wgpu::Features::SUBGROUP | wgpu::Features::SHADER_F16 | wgpu::Features::TIMESTAMP_QUERY;
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & wanted,
             required_limits: adapter.limits(),

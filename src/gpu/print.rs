@@ -61,7 +61,8 @@ struct Array {
     name: String,
     element: Scalar,
     is_atomic: bool,
-    len: u32,
+    /// WGSL refuses a constant index from here on: past the end, or in a table whose values it would fold.
+    refused_from: u32,
 }
 
 struct Printer<'a> {
@@ -142,7 +143,10 @@ impl<'a> Printer<'a> {
             .unwrap_or(Scalar::U32);
         let (name, len) = (self.unique(&memory.name), memory.size.div_ceil(4).max(1));
         let cell = if is_atomic { "atomic<u32>" } else { element.name() };
-        self.arrays.insert(id, Array { name: name.clone(), element, is_atomic, len });
+        self.arrays.insert(
+            id,
+            Array { name: name.clone(), element, is_atomic, refused_from: if table.is_some() { 0 } else { len } },
+        );
         match (memory.space, table) {
             (Space::Private, _) => format!("var<private> {name}: array<{cell}, {len}>;"),
             (Space::Workgroup, _) => format!("var<workgroup> {name}: array<{cell}, {len}>;"),
@@ -212,6 +216,10 @@ impl<'a> Printer<'a> {
     }
 
     fn nested(&mut self, opening: &str, block: &[Stmt]) -> Result<(), String> {
+        // WGSL allows 127 braces, and a block takes two.
+        if self.indent > 60 {
+            return Err("its blocks, or the cases of a `switch`, nest deeper than WGSL allows".into());
+        }
         self.line(opening);
         self.indent += 1;
         self.block(block)?;
@@ -272,8 +280,8 @@ impl<'a> Printer<'a> {
 
     fn cell(&mut self, address: &Address) -> (String, Scalar, bool) {
         let index = self.value(address.offset);
-        let Array { name, element, is_atomic, len } = &self.arrays[&address.memory];
-        let is_refused = self.kernel.constant(address.offset).is_some_and(|index| index >= u64::from(*len));
+        let Array { name, element, is_atomic, refused_from } = &self.arrays[&address.memory];
+        let is_refused = self.kernel.constant(address.offset).is_some_and(|index| index >= u64::from(*refused_from));
         (
             if is_refused { format!("{name}[at_run_time({index})]") } else { format!("{name}[{index}]") },
             *element,
@@ -309,13 +317,13 @@ impl<'a> Printer<'a> {
             }
             Inst::Load { to, scalar, address } => {
                 let (cell, element, is_atomic) = self.cell(address);
-                let is_broadcast = address.uniform && !self.kernel.lock_step;
-                let word = match (is_broadcast, is_atomic) {
+
+                let word = match (address.uniform, is_atomic) {
                     (true, _) => format!("workgroupUniformLoad(&{cell})"),
                     (false, true) => format!("atomicLoad(&{cell})"),
                     (false, false) => cell,
                 };
-                self.define(to[0], bitcast(word, element, *scalar), !is_broadcast);
+                self.define(to[0], bitcast(word, element, *scalar), !address.uniform);
             }
             Inst::Store { values, scalar, address } => {
                 let ((cell, element, is_atomic), value) = (self.cell(address), self.value(values[0]));

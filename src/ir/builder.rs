@@ -188,9 +188,9 @@ impl Builder {
         to
     }
 
-    pub fn require(&mut self, holds: Reg, otherwise: &'static str) {
+    pub fn require(&mut self, holds: Reg, otherwise: &str) {
         if self.known(holds) != Some(1) {
-            self.emit(Inst::Require { holds, otherwise });
+            self.emit(Inst::Require { holds, otherwise: otherwise.into() });
         }
     }
 

@@ -6,7 +6,8 @@
 use super::*;
 use rustc_hash::FxHashMap;
 
-pub fn converge(builder: &mut Builder) {
+/// Idle lanes too store to the memories in `for_all`, and do the arithmetic just before that.
+pub fn converge(builder: &mut Builder, for_all: &[MemoryId]) {
     let body = std::mem::take(&mut builder.kernel.body);
     let (active, yes) = (builder.mutable(Scalar::Bool), builder.bool(true));
     builder.assign(active, yes);
@@ -16,12 +17,13 @@ pub fn converge(builder: &mut Builder) {
         builder.whole(memory, &ty)
     };
     let (votes, verdict) = (cell("votes"), cell("verdict"));
-    Converger { builder, active, votes, verdict, left: FxHashMap::default() }.block(body);
+    Converger { builder, for_all, active, votes, verdict, left: FxHashMap::default() }.block(body);
     keep_across_guards(&mut builder.kernel);
 }
 
 struct Converger<'a> {
     builder: &'a mut Builder,
+    for_all: &'a [MemoryId],
     active: Reg,
     votes: Place,
     verdict: Place,
@@ -36,6 +38,13 @@ impl Converger<'_> {
             if stmt.has_barrier() {
                 self.guarded(std::mem::take(&mut plain));
                 self.straightened(stmt);
+            } else if matches!(&stmt, Stmt::Inst(Inst::Store { address, .. }, _) if self.for_all.contains(&address.memory))
+            {
+                let is_arithmetic = |stmt: &Stmt| matches!(stmt, Stmt::Inst(Inst::Compute { to, .. } | Inst::Builtin { to, .. }, _) if !self.builder.kernel.registers[to.index()].is_variable);
+                let arithmetic =
+                    plain.split_off(plain.iter().rposition(|stmt| !is_arithmetic(stmt)).map_or(0, |last| last + 1));
+                self.guarded(std::mem::take(&mut plain));
+                self.builder.kernel.body.extend(arithmetic.into_iter().chain([stmt]));
             } else {
                 plain.push(stmt);
             }

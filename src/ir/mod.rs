@@ -63,7 +63,7 @@ pub enum Space {
     Private,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Memory {
     pub name: String,
     pub ty: Type,
@@ -99,6 +99,8 @@ pub struct Kernel {
     pub lock_step: bool,
     /// CUDA: lanes that have returned are not waited for at a barrier.
     pub barriers_skip_returned: bool,
+    /// What the front end has to say about code that it accepts.
+    pub advice: Vec<crate::finding::Finding>,
     /// How a WGSL kernel is dispatched as the learner wrote it.
     pub as_written: Option<AsWritten>,
 }
@@ -190,14 +192,19 @@ pub enum Inst {
     },
     /// The workgroup waits, and earlier accesses to the fenced spaces come before later ones.
     Barrier(Fences),
-    /// The same among the active lanes of a subgroup, for every space.
-    SubgroupBarrier,
+    /// The same, for every space, among the active lanes of a subgroup that give the same `party`.
+    SubgroupBarrier {
+        party: Reg,
+    },
     /// This lane's earlier accesses come before those of any lane that sees its next atomic.
-    Fence,
+    Fence {
+        /// Only for the lanes of its own workgroup.
+        is_local: bool,
+    },
     /// The language leaves the behaviour undefined unless `holds`. Only the stepper looks.
     Require {
         holds: Reg,
-        otherwise: &'static str,
+        otherwise: Rc<str>,
     },
     Print {
         format: Rc<str>,
@@ -249,7 +256,21 @@ pub struct Address {
 #[derive(Clone, Copy, Debug)]
 pub struct Subscript {
     pub index: Reg,
+    /// 0 where only the memory bounds it.
     pub len: u32,
+    pub stride: u32,
+}
+
+impl Subscript {
+    /// An index so large that its offset would wrap round is out of bounds too.
+    #[inline(always)]
+    pub fn admits(self, index: i64) -> bool {
+        if self.len > 0 {
+            (0..self.len.into()).contains(&index)
+        } else {
+            index.unsigned_abs().saturating_mul(self.stride.into()) < 1 << 31
+        }
+    }
 }
 
 /// A source statement, at one place in the inlined kernel.
@@ -385,6 +406,6 @@ impl Kernel {
     }
 
     pub fn uses_subgroups(&self) -> bool {
-        any_inst(&self.body, |inst| matches!(inst, Inst::Collective { .. } | Inst::SubgroupBarrier))
+        any_inst(&self.body, |inst| matches!(inst, Inst::Collective { .. } | Inst::SubgroupBarrier { .. }))
     }
 }

@@ -55,8 +55,9 @@ impl Builder {
         let position = self.convert(index, Scalar::U32);
         let bytes = self.with(Op::Mul, position, stride);
         let mut address = Address { offset: self.binary(Op::Add, address.offset, bytes), ..address.clone() };
-        if self.known(index).is_none_or(|index| index >= u64::from(len)) {
-            address.subscripts.push(Subscript { index, len });
+        let subscript = Subscript { index, len, stride };
+        if self.known(index).is_none_or(|bits| !subscript.admits(self.ty(index).signed(bits))) {
+            address.subscripts.push(subscript);
         }
         address
     }

@@ -148,6 +148,12 @@ impl Pass<'_> {
                 let mask = self.builder.constant(to, divisor - 1);
                 return self.compute(Op::And, to, [args[0], mask, args[0]], known);
             }
+            // Two values that were widened from `u32` compare as they did before.
+            _ if op.is_comparison()
+                && let Some([a, b]) = self.before_widening(args) =>
+            {
+                return self.compute(op, to, [a, b, a], known);
+            }
             // `size_t` arithmetic that only ends in an address needs 32 bits.
             (Op::Convert, Some((inner, [a, b, _])), _)
                 if from.is_integer() && to.is_integer() && from.size() > to.size() =>
@@ -165,10 +171,20 @@ impl Pass<'_> {
             _ => {}
         }
         let result = *known.computed.entry((op, to, args)).or_insert_with(|| self.builder.compute(op, to, &args));
-        if !args.contains(&result) {
+        if !args.contains(&result) && self.builder.known(result).is_none() {
             self.definitions.insert(result, (op, args));
         }
         result
+    }
+
+    fn before_widening(&mut self, [a, b, _]: [Reg; 3]) -> Option<[Reg; 2]> {
+        let mut narrow = |reg: Reg| match (self.builder.known(reg), self.definitions.get(&reg)) {
+            _ if self.builder.ty(reg) != Scalar::U64 => None,
+            (Some(bits), _) => Some(self.builder.u32(bits.try_into().ok()?)),
+            (_, Some(&(Op::Convert, [inner, ..]))) => (self.builder.ty(inner) == Scalar::U32).then_some(inner),
+            _ => None,
+        };
+        Some([narrow(a)?, narrow(b)?])
     }
 
     fn reset(&mut self, memory: MemoryId) {

@@ -260,6 +260,19 @@ impl Type {
         }
     }
 
+    /// How deep it goes, and how many members it has at all depths, counting one element of each array.
+    pub fn intricacy(&self) -> (usize, usize) {
+        let inner: Vec<&Type> = match self {
+            Type::Array { element, .. } => vec![element],
+            Type::Struct(record) => record.fields.iter().map(|field| &field.ty).collect(),
+            _ => vec![],
+        };
+        inner
+            .into_iter()
+            .map(Type::intricacy)
+            .fold((0, 0), |(depth, members), inner| (depth.max(inner.0 + 1), members + inner.1 + 1))
+    }
+
     /// The element type, length and stride of an array or vector.
     pub fn elements(&self) -> Option<(Type, u32, u32)> {
         match self {

@@ -164,6 +164,9 @@ impl Solver<'_> {
     }
 
     fn inst(&mut self, inst: &Inst, waiting: u32) {
+        if self.among == Among::Chunk(1) {
+            return inst.results().iter().for_each(|reg| self.found.shapes[reg.index()] = UNIFORM);
+        }
         self.found.has_divergent_barrier |= matches!(inst, Inst::Barrier(_)) && waiting != NOWHERE;
         let Some(&to) = inst.results().first() else { return };
         let mut shape = self.shape(inst, to);

@@ -135,7 +135,7 @@ impl Inst {
             Inst::Compute { args, .. } => each(args),
             Inst::Launch { workgroups, .. } => each(workgroups),
             Inst::Store { values, .. } | Inst::Print { values, .. } | Inst::Note { values, .. } => each(values),
-            Inst::Require { holds, .. } => *holds = replace(*holds),
+            Inst::Require { holds: reg, .. } | Inst::SubgroupBarrier { party: reg } => *reg = replace(*reg),
             Inst::Atomic { value, expected: other, .. } | Inst::Collective { value, lane: other, .. } => {
                 (*value, *other) = (replace(*value), replace(*other));
             }

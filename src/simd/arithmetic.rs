@@ -241,13 +241,15 @@ impl Emitter<'_> {
             Collective::Shuffle => {
                 for lane in 0..lanes {
                     self.code().i32_const(0);
+                    self.add_area();
                     self.push_lane(value, lane);
-                    self.store_scalar(ty, at(lane * 8));
+                    self.store_scalar(ty, at(self.exchange + lane * 8));
                 }
                 self.define_lanes(to, |e, lane| {
                     e.push_lane(wanted, lane);
                     e.code().i32_const(lanes as i32 - 1).i32_and().i32_const(3).i32_shl();
-                    e.load_scalar(ty, at(0));
+                    e.add_area();
+                    e.load_scalar(ty, at(e.exchange));
                 });
             }
         }

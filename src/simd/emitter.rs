@@ -10,8 +10,11 @@ use crate::source::Span;
 use rustc_hash::FxHashMap;
 use wasm_encoder::{Function, InstructionSink, ValType};
 
-/// The function's parameters are the grid's size and then the workgroup's position.
-const PARAMETERS: u32 = 6;
+/// The function's parameters are the grid's size, the workgroup's position, and the offset of the thread's area.
+const PARAMETERS: u32 = 7;
+pub const AREA: u32 = 6;
+/// Shuffles go through this many bytes.
+const EXCHANGE_BYTES: u32 = 512;
 
 /// The first of the locals that hold a register.
 #[derive(Clone, Copy)]
@@ -33,6 +36,7 @@ pub struct Emitter<'a> {
     pub vectors: u32,
     pub addresses: Vec<u32>,
     pub top: u32,
+    pub exchange: u32,
     pub loops: &'a mut Vec<Span>,
     /// Locals: the index of the chunk's first lane, the loop budget, and the active lanes' mask.
     pub first_lane: u32,
@@ -66,7 +70,8 @@ pub fn emit(prepared: &Prepared, buffers: &[u32], top: u32, loops: &mut Vec<Span
         lanes,
         vectors: lanes / 4,
         addresses,
-        top,
+        top: top + EXCHANGE_BYTES,
+        exchange: top,
         loops,
         first_lane,
         fuel,
@@ -90,7 +95,9 @@ pub fn emit(prepared: &Prepared, buffers: &[u32], top: u32, loops: &mut Vec<Span
             let start = reserve(&mut e.top, memory.size);
             e.addresses[id.index()] = start;
             if memory.contents == Contents::Zeros {
-                e.code().i32_const(start as i32).i32_const(0).i32_const(memory.size as i32).memory_fill(0);
+                e.code().i32_const(start as i32);
+                e.add_area();
+                e.code().i32_const(0).i32_const(memory.size as i32).memory_fill(0);
             }
         }
     }
@@ -117,6 +124,13 @@ pub fn lanes_constant(lane: impl Fn(u32) -> u32) -> i128 {
 impl Emitter<'_> {
     pub fn code(&mut self) -> InstructionSink<'_> {
         InstructionSink::new(&mut self.bytes)
+    }
+
+    /// Moves the address on the stack into this thread's area.
+    pub fn add_area(&mut self) {
+        if self.prepared.is_threaded {
+            self.code().local_get(AREA).i32_add();
+        }
     }
 
     pub fn locate(&mut self, span: Span) {
@@ -269,6 +283,9 @@ impl Emitter<'_> {
             Inst::Store { ref values, scalar, ref address } => self.store(values[0], scalar, address),
             Inst::Atomic { to, op, value, expected, ref address } => self.atomic(to, op, [value, expected], address),
             Inst::Collective { to, op, value, lane } => self.collective(to, op, value, lane),
+            Inst::Fence { is_local: false } if self.prepared.is_threaded => {
+                _ = self.code().atomic_fence(wasm_encoder::Ordering::SeqCst)
+            }
             // One thread runs the lanes of a subgroup together, so their order is already settled.
             _ => {}
         }

@@ -1,40 +1,71 @@
-//! Runs a compiled module on wasmtime.
+//! Runs a compiled module on wasmtime, with an instance for each thread.
 
-use super::{Compiled, entry_name, evaluate};
-use crate::ir::KernelId;
-use wasmtime::{Engine, Func, Instance, Memory, MemoryType, Module, Store};
+use super::{Compiled, Launch, evaluate};
+use wasmtime::{Config, Engine, Func, Instance, MemoryType, Module, SharedMemory, Store};
 
 pub struct Host {
-    store: Store<()>,
-    instance: Instance,
-    memory: Memory,
+    instances: Vec<(Store<()>, Instance)>,
+    memory: SharedMemory,
+}
+
+pub fn cores() -> u32 {
+    std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32)
 }
 
 impl Host {
     pub async fn new(compiled: &Compiled) -> Result<Host, String> {
         let start = || -> wasmtime::Result<Host> {
-            let mut store = Store::new(&Engine::default(), ());
-            let module = Module::new(store.engine(), &compiled.wasm)?;
-            let memory = Memory::new(&mut store, MemoryType::new(compiled.pages, None))?;
-            let evaluate = Func::wrap(&mut store, |code: u32, a: u64, b: u64, c: u64| evaluate(code, a, b, c));
-            let instance = Instance::new(&mut store, &module, &[evaluate.into(), memory.into()])?;
-            Ok(Host { store, instance, memory })
+            let engine = Engine::new(Config::new().shared_memory(true))?;
+            let module = Module::new(&engine, &compiled.wasm)?;
+            let memory = SharedMemory::new(&engine, MemoryType::shared(compiled.pages, compiled.pages))?;
+            let instantiate = |_| {
+                let mut store = Store::new(&engine, ());
+                let evaluate = Func::wrap(&mut store, |code: u32, a: u64, b: u64, c: u64| evaluate(code, a, b, c));
+                Instance::new(&mut store, &module, &[evaluate.into(), memory.clone().into()])
+                    .map(|instance| (store, instance))
+            };
+            Ok(Host { instances: (0..compiled.threads).map(instantiate).collect::<Result<_, _>>()?, memory })
         };
         start().map_err(|error| format!("The SIMD128 module could not be started: {error:#}"))
     }
 
+    fn bytes(&mut self, address: usize, len: usize) -> &mut [u8] {
+        let cells = &self.memory.data()[address..][..len];
+        // SAFETY: other threads touch the memory only inside `launch`, which also needs `&mut self`.
+        unsafe { std::slice::from_raw_parts_mut(std::cell::UnsafeCell::raw_get(cells.as_ptr()), len) }
+    }
+
     pub fn write(&mut self, address: usize, bytes: &[u8]) {
-        self.memory.data_mut(&mut self.store)[address..][..bytes.len()].copy_from_slice(bytes);
+        self.bytes(address, bytes.len()).copy_from_slice(bytes);
     }
 
-    pub fn read(&self, address: usize, len: usize) -> Vec<u8> {
-        self.memory.data(&self.store)[address..][..len].to_vec()
+    pub fn read(&mut self, address: usize, len: usize) -> Vec<u8> {
+        self.bytes(address, len).to_vec()
     }
 
-    pub fn launch(&mut self, kernel: KernelId, [x, y, z]: [u32; 3]) -> Result<u32, String> {
-        let entry = self.instance.get_typed_func::<(u32, u32, u32), u32>(&mut self.store, &entry_name(kernel));
-        entry
-            .and_then(|entry| entry.call(&mut self.store, (x, y, z)))
+    /// The greatest of the threads' results.
+    pub(super) async fn launch(&mut self, launch: &Launch) -> Result<u32, String> {
+        let run = |(store, instance): &mut (Store<()>, Instance), arguments: [u32; 5]| {
+            instance
+                .get_typed_func::<(u32, u32, u32, u32, u32), u32>(&mut *store, &launch.entry)?
+                .call(store, arguments.into())
+        };
+        let (own, others) = self.instances.split_at_mut(1);
+        let results = std::thread::scope(|scope| {
+            let helpers: Vec<_> = others
+                .iter_mut()
+                .zip(&launch.threads[1..])
+                .map(|(instance, &arguments)| scope.spawn(move || run(instance, arguments)))
+                .collect();
+            let first = run(&mut own[0], launch.threads[0]);
+            helpers
+                .into_iter()
+                .map(|helper| helper.join().expect("a trap is an error, not a panic"))
+                .chain([first])
+                .collect::<Result<Vec<_>, _>>()
+        });
+        results
+            .map(|results| results.into_iter().max().unwrap_or(0))
             .map_err(|error| format!("The SIMD128 module failed: {error:#}"))
     }
 }

@@ -1,19 +1,78 @@
-//! Runs a compiled module on the browser's own wasm engine.
+//! Runs a compiled module on the browser's own wasm engine. Further threads are more workers of the engine, which
+//! share only that module's memory.
 
-use super::{Compiled, entry_name, evaluate};
-use crate::ir::KernelId;
-use js_sys::{Function, Object, Reflect, Uint8Array, WebAssembly};
+use super::{Compiled, Launch, evaluate};
+use futures_channel::mpsc::{UnboundedReceiver, unbounded};
+use js_sys::{Array, Function, Object, Reflect, Uint8Array, WebAssembly};
 use std::cell::RefCell;
-use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen::prelude::*;
+use web_sys::{MessageEvent, Worker};
+
+/// A larger shared memory is not kept for the next run.
+const MOST_KEPT_PAGES: u32 = 4096;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(thread_local_v2, js_name = lanelabEngine)]
+    static ENGINE: JsValue;
+    #[wasm_bindgen(thread_local_v2, js_name = crossOriginIsolated)]
+    static IS_ISOLATED: JsValue;
+    #[wasm_bindgen(thread_local_v2, js_namespace = navigator, js_name = hardwareConcurrency)]
+    static CORES: JsValue;
+}
 
 thread_local! {
     /// The browser optimises a module while it runs, so the last one is kept for the next run of the same kernel.
     static LAST: RefCell<Option<(Vec<u8>, WebAssembly::Module)>> = const { RefCell::new(None) };
+    /// A shared memory is freed only once every worker has collected its garbage, so one is used again and again.
+    static TEAM: RefCell<Team> = RefCell::default();
+}
+
+#[derive(Default)]
+struct Team {
+    helpers: Vec<Helper>,
+    memory: Option<(u32, WebAssembly::Memory)>,
+}
+
+struct Helper {
+    worker: Worker,
+    replies: UnboundedReceiver<JsValue>,
+    _listener: Closure<dyn Fn(MessageEvent)>,
+}
+
+impl Helper {
+    async fn start() -> Result<Helper, JsValue> {
+        let (worker, (sender, replies)) =
+            (Worker::new(&ENGINE.with(JsValue::as_string).unwrap_or_default())?, unbounded());
+        let listener =
+            Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| _ = sender.unbounded_send(event.data()));
+        worker.set_onmessage(Some(listener.as_ref().unchecked_ref()));
+        worker.set_onerror(Some(listener.as_ref().unchecked_ref()));
+        let mut helper = Helper { worker, replies, _listener: listener };
+        if helper.replies.recv().await.is_ok_and(|ready| ready.is_array()) {
+            Ok(helper)
+        } else {
+            Err("a thread did not start".into())
+        }
+    }
+}
+
+impl Drop for Helper {
+    fn drop(&mut self) {
+        self.worker.terminate();
+    }
 }
 
 pub struct Host {
+    module: WebAssembly::Module,
+    memory: WebAssembly::Memory,
     exports: Object,
     bytes: Uint8Array,
+    team: Option<Team>,
+}
+
+pub fn cores() -> u32 {
+    CORES.with(JsValue::as_f64).filter(|_| IS_ISOLATED.with(JsValue::is_truthy)).map_or(1, |cores| cores as u32)
 }
 
 fn object(entries: &[(&str, &JsValue)]) -> Result<Object, JsValue> {
@@ -24,6 +83,24 @@ fn object(entries: &[(&str, &JsValue)]) -> Result<Object, JsValue> {
 
 fn reason(error: JsValue) -> String {
     format!("The SIMD128 module could not run: {}", String::from(Object::from(error).to_string()))
+}
+
+fn instantiate(module: &WebAssembly::Module, memory: &JsValue) -> Result<Object, JsValue> {
+    // A function pointer is an index into the engine's table, so the module calls it with no JavaScript between.
+    let evaluate =
+        wasm_bindgen::function_table().unchecked_into::<WebAssembly::Table>().get(evaluate as *const () as u32)?;
+    let imports = object(&[("evaluate", &evaluate), ("memory", memory)])?;
+    Ok(WebAssembly::Instance::new(module, &object(&[("lanelab", &imports)])?)?.exports())
+}
+
+fn call(exports: &Object, entry: &JsValue, arguments: &Array) -> Result<JsValue, JsValue> {
+    Reflect::get(exports, entry)?.unchecked_into::<Function>().apply(&JsValue::NULL, arguments)
+}
+
+/// A helper's share of a launch. `job` is the module, the memory, the entry's name and its arguments.
+pub fn assist(job: &Array) -> JsValue {
+    let exports = instantiate(job.get(0).unchecked_ref(), &job.get(1));
+    exports.and_then(|exports| call(&exports, &job.get(2), job.get(3).unchecked_ref())).unwrap_or(JsValue::NULL)
 }
 
 impl Host {
@@ -37,25 +114,71 @@ impl Host {
             None => WebAssembly::compile(&Uint8Array::from(&compiled.wasm[..])).await?.unchecked_into(),
         };
         LAST.set(Some((compiled.wasm.clone(), module.clone())));
-        let memory = WebAssembly::Memory::new(&object(&[("initial", &compiled.pages.into())])?)?;
-        // A function pointer is an index into the engine's table, so the module calls it with no JavaScript between.
-        let evaluate =
-            wasm_bindgen::function_table().unchecked_into::<WebAssembly::Table>().get(evaluate as *const () as u32)?;
-        let imports = object(&[("evaluate", &evaluate), ("memory", &memory)])?;
-        let instance = WebAssembly::Instance::new(&module, &object(&[("lanelab", &imports)])?)?;
-        Ok(Host { exports: instance.exports(), bytes: Uint8Array::new(&memory.buffer()) })
+        let (pages, mut team) = (compiled.pages, (compiled.threads > 1).then(|| TEAM.take()));
+        let fresh = || {
+            WebAssembly::Memory::new(&object(&[
+                ("initial", &pages.into()),
+                ("maximum", &pages.into()),
+                ("shared", &(compiled.threads > 1).into()),
+            ])?)
+        };
+        let memory = match &mut team {
+            Some(Team { memory: Some((kept, memory)), .. }) if *kept >= pages => {
+                Uint8Array::new(&memory.buffer()).fill(0, 0, pages << 16);
+                memory.clone()
+            }
+            Some(team) => team.memory.insert((pages, fresh()?)).1.clone(),
+            None => fresh()?,
+        };
+        while let Some(team) = team.as_mut().filter(|team| team.helpers.len() + 1 < compiled.threads as usize) {
+            team.helpers.push(Helper::start().await?);
+        }
+        Ok(Host {
+            exports: instantiate(&module, &memory)?,
+            bytes: Uint8Array::new(&memory.buffer()),
+            module,
+            memory,
+            team,
+        })
     }
 
     pub fn write(&mut self, address: usize, bytes: &[u8]) {
         self.bytes.subarray(address as u32, (address + bytes.len()) as u32).copy_from(bytes);
     }
 
-    pub fn read(&self, address: usize, len: usize) -> Vec<u8> {
+    pub fn read(&mut self, address: usize, len: usize) -> Vec<u8> {
         self.bytes.subarray(address as u32, (address + len) as u32).to_vec()
     }
 
-    pub fn launch(&mut self, kernel: KernelId, [x, y, z]: [u32; 3]) -> Result<u32, String> {
-        let entry: Function = Reflect::get(&self.exports, &entry_name(kernel).into()).map_err(reason)?.unchecked_into();
-        Ok(entry.call3(&JsValue::NULL, &x.into(), &y.into(), &z.into()).map_err(reason)?.as_f64().unwrap_or(0.0) as u32)
+    /// The greatest of the threads' results.
+    pub(super) async fn launch(&mut self, launch: &Launch) -> Result<u32, String> {
+        let (entry, arguments) = (JsValue::from(&launch.entry), |thread: usize| {
+            launch.threads[thread].map(JsValue::from).iter().collect::<Array>()
+        });
+        let helpers = self.team.as_mut().map_or(&mut [][..], |team| &mut team.helpers[..launch.threads.len() - 1]);
+        for (thread, helper) in (1..).zip(&*helpers) {
+            helper
+                .worker
+                .post_message(&Array::of4(&self.module, &self.memory, &entry, &arguments(thread)))
+                .map_err(reason)?;
+        }
+        let mut results = vec![call(&self.exports, &entry, &arguments(0))];
+        for helper in helpers {
+            results.push(helper.replies.recv().await.map_err(|_| JsValue::NULL));
+        }
+        let number = |result: Result<JsValue, JsValue>| {
+            result.map_err(reason)?.as_f64().ok_or("A thread of the SIMD128 module failed.".to_owned())
+        };
+        results.into_iter().try_fold(0, |greatest, result| Ok(greatest.max(number(result)? as u32)))
+    }
+}
+
+impl Drop for Host {
+    fn drop(&mut self) {
+        if let Some(team) =
+            self.team.take().filter(|team| team.memory.as_ref().is_some_and(|(pages, _)| *pages <= MOST_KEPT_PAGES))
+        {
+            TEAM.set(team);
+        }
     }
 }

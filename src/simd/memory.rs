@@ -2,15 +2,19 @@
 
 use super::GUARD;
 use super::arithmetic::Operand;
-use super::emitter::{Emitter, Home, lanes_constant, value_type};
-use crate::ir::{Address, AtomicOp, Op, Reg, Scalar};
-use wasm_encoder::{MemArg, ValType};
+use super::emitter::{AREA, Emitter, Home, lanes_constant, value_type};
+use crate::ir::{Address, AtomicOp, Op, Reg, Scalar, Space};
+use wasm_encoder::{BlockType, MemArg, ValType};
 
 /// Idle lanes store this far into the guard, which leaves its start zero for reads out of bounds.
 const DUMP: u32 = GUARD - 8;
 
 pub fn at(offset: u32) -> MemArg {
     MemArg { offset: offset.into(), align: 0, target: wasm_encoder::MemArgTarget::Memory(0), ordering: None }
+}
+
+pub fn atomically_at(offset: u32, bytes: u32) -> MemArg {
+    MemArg { align: bytes.ilog2(), ..at(offset) }
 }
 
 /// Clamped addresses for a chunk.
@@ -23,6 +27,11 @@ enum Addresses {
 }
 
 impl Emitter<'_> {
+    /// Whether other threads use this memory too.
+    fn is_contested(&self, address: &Address) -> bool {
+        self.prepared.is_threaded && self.prepared.memories[address.memory.index()].space == Space::Buffer
+    }
+
     fn strided(&mut self, address: &Address) -> Option<Addresses> {
         let stride =
             u32::try_from(self.stride(address.offset)?).ok().filter(|&stride| stride < GUARD / self.lanes - 8)?;
@@ -39,8 +48,11 @@ impl Emitter<'_> {
             .local_get(local)
             .i32_const(end)
             .i32_lt_u()
-            .select()
-            .local_set(local);
+            .select();
+        if !self.is_contested(address) {
+            self.add_area();
+        }
+        self.code().local_set(local);
         Some(Addresses::Strided { local, base: self.addresses[address.memory.index()] - lead, stride })
     }
 
@@ -56,6 +68,9 @@ impl Emitter<'_> {
             self.code().v128_const(lanes_constant(|_| size)).i32x4_min_u();
             if diverts_idle {
                 self.code().v128_const(lanes_constant(|_| size + DUMP)).local_get(mask + k).v128_bitselect();
+            }
+            if self.prepared.is_threaded && !self.is_contested(address) {
+                self.code().local_get(AREA).i32x4_splat().i32x4_add();
             }
             self.code().local_set(local);
         }
@@ -145,6 +160,11 @@ impl Emitter<'_> {
         let (addresses, mask) = (strided.unwrap_or_else(|| self.addresses(address, true)), self.mask);
         if is_contiguous {
             for k in 0..self.vectors {
+                // Writing back what idle lanes' cells hold could undo another thread's store.
+                if !self.is_full && self.is_contested(address) {
+                    self.store_active(value, scalar, addresses, k);
+                    continue;
+                }
                 let place = self.push_address(addresses, 4 * k);
                 self.push_vector(value, k);
                 if !self.is_full {
@@ -162,7 +182,71 @@ impl Emitter<'_> {
         }
     }
 
-    /// One thread runs every lane, so taking turns is all that an atomic needs.
+    fn store_active(&mut self, value: Reg, scalar: Scalar, addresses: Addresses, k: u32) {
+        let mask = self.mask;
+        self.code().local_get(mask + k).i32x4_all_true().if_(BlockType::Empty);
+        let place = self.push_address(addresses, 4 * k);
+        self.push_vector(value, k);
+        self.code().v128_store(place).else_();
+        for lane in 4 * k..4 * k + 4 {
+            self.push_is_active(lane);
+            self.code().if_(BlockType::Empty);
+            let place = self.push_address(addresses, lane);
+            self.push_lane(value, lane);
+            self.store_scalar(scalar, place);
+            self.code().end();
+        }
+        self.code().end();
+    }
+
+    /// Leaves on the stack what `op` makes of the value in `old`.
+    fn push_updated(&mut self, op: AtomicOp, ty: Scalar, old: u32, [value, expected]: [Operand; 2]) {
+        match op {
+            AtomicOp::Update(combine) => self.scalar(combine, ty, ty, [Operand::Local(old), value, value]),
+            AtomicOp::CompareExchange => {
+                [value, Operand::Local(old)].into_iter().for_each(|operand| self.push(operand));
+                self.scalar(Op::Eq, ty, Scalar::Bool, [Operand::Local(old), expected, expected]);
+                self.code().select();
+            }
+            _ => self.push(value),
+        }
+    }
+
+    /// Retries a compare-and-exchange of the cell's bits. What changes nothing is not written, and so never waits.
+    fn contested_atomic(
+        &mut self,
+        op: AtomicOp,
+        ty: Scalar,
+        (addresses, lane): (Addresses, u32),
+        old: u32,
+        operands: [Operand; 2],
+    ) {
+        let (is_wide, raw) = (ty.size() == 8, Scalar::integer(ty.size(), false));
+        let [cell, seen, new] =
+            [(ValType::I32, 8), (value_type(raw), 9), (value_type(raw), 10)].map(|(ty, slot)| self.scratch(ty, slot));
+        let place = atomically_at(self.push_address(addresses, lane).offset as u32, ty.size());
+        self.code().i32_const(-(ty.size() as i32)).i32_and().local_set(cell).loop_(BlockType::Empty).local_get(cell);
+        let mut code = self.code();
+        if is_wide { code.i64_atomic_load(place) } else { code.i32_atomic_load(place) }.local_set(seen);
+        self.scalar(Op::Bitcast, raw, ty, [Operand::Local(seen); 3]);
+        self.code().local_set(old);
+        self.push_updated(op, ty, old, operands);
+        let updated = self.scratch(value_type(ty), 11);
+        self.code().local_set(updated);
+        self.scalar(Op::Bitcast, ty, raw, [Operand::Local(updated); 3]);
+        self.code().local_set(new);
+        self.scalar(Op::Ne, raw, Scalar::Bool, [new, seen, seen].map(Operand::Local));
+        let mut code = self.code();
+        code.if_(BlockType::Empty).local_get(cell).local_get(seen).local_get(new);
+        if is_wide {
+            code.i64_atomic_rmw_cmpxchg(place).local_get(seen).i64_ne()
+        } else {
+            code.i32_atomic_rmw_cmpxchg(place).local_get(seen).i32_ne()
+        };
+        code.br_if(1).end().end();
+    }
+
+    /// Within one thread, taking turns is all that an atomic needs.
     pub fn atomic(&mut self, to: Reg, op: AtomicOp, [value, expected]: [Reg; 2], address: &Address) {
         let ty = self.kernel.ty(to);
         if op == AtomicOp::Load {
@@ -170,21 +254,20 @@ impl Emitter<'_> {
         }
         let (addresses, old) = (self.addresses(address, true), self.scratch(value_type(ty), 0));
         self.define_lanes(to, |e, lane| {
-            let place = e.push_address(addresses, lane);
-            e.push_address(addresses, lane);
-            e.load_scalar(ty, place);
-            e.code().local_set(old);
-            let [value, expected] = [value, expected].map(|reg| Operand::Lane(reg, lane));
-            match op {
-                AtomicOp::Update(combine) => e.scalar(combine, ty, ty, [Operand::Local(old), value, value]),
-                AtomicOp::CompareExchange => {
-                    [value, Operand::Local(old)].into_iter().for_each(|operand| e.push(operand));
-                    e.scalar(Op::Eq, ty, Scalar::Bool, [Operand::Local(old), expected, expected]);
-                    e.code().select();
-                }
-                _ => e.push(value),
+            let operands = [value, expected].map(|reg| Operand::Lane(reg, lane));
+            if e.is_contested(address) {
+                e.push_is_active(lane);
+                e.code().if_(BlockType::Empty);
+                e.contested_atomic(op, ty, (addresses, lane), old, operands);
+                e.code().end();
+            } else {
+                let place = e.push_address(addresses, lane);
+                e.push_address(addresses, lane);
+                e.load_scalar(ty, place);
+                e.code().local_set(old);
+                e.push_updated(op, ty, old, operands);
+                e.store_scalar(ty, place);
             }
-            e.store_scalar(ty, place);
             e.code().local_get(old);
         });
     }

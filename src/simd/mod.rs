@@ -15,6 +15,8 @@ mod prepare;
 mod regions;
 
 pub use host::Host;
+#[cfg(target_arch = "wasm32")]
+pub use host::assist;
 
 use crate::ir::{KernelId, MemoryId, Op, Program, Scalar, Space};
 use crate::source::Span;
@@ -23,13 +25,45 @@ use wasm_encoder::*;
 /// Spare bytes on both sides of each memory. Indices are clamped into them, so that no access needs a branch and none
 /// can reach another memory.
 const GUARD: u32 = 8192;
-/// Shuffles go through this many bytes at address 0.
-const SCRATCH: u32 = 1024;
+/// Threads take workgroups by counting at address 0, which has these bytes to itself.
+const COUNTER_BYTES: u32 = 128;
 const PAGE: u32 = 1 << 16;
 
+#[derive(Clone, Copy, Debug)]
+pub struct Mode {
+    pub threads: u32,
+    /// No vectors, to show what they gain.
+    pub one_lane: bool,
+}
+
+impl Mode {
+    pub const PLAIN: Mode = Mode { threads: 1, one_lane: false };
+
+    /// Threads are worth starting only for large buffers.
+    pub fn fastest(program: &Program, most_threads: Option<u32>) -> Mode {
+        const LARGE: u32 = 1 << 18;
+        const MOST: u32 = 16;
+        let is_large = program.memories_in(Space::Buffer).any(|(_, memory)| memory.size >= LARGE);
+        Mode {
+            threads: if is_large { host::cores().min(most_threads.unwrap_or(MOST)).clamp(1, MOST) } else { 1 },
+            one_lane: false,
+        }
+    }
+}
+
+/// An exported function, and its arguments for each thread: the grid, the thread's area, and the workgroups in a batch.
+struct Launch {
+    entry: String,
+    threads: Vec<[u32; 5]>,
+}
+
 pub struct Compiled {
-    pub wasm: Vec<u8>,
-    pub pages: u32,
+    wasm: Vec<u8>,
+    pages: u32,
+    threads: u32,
+    /// Each thread has this many bytes for its workgroup's memories and spills.
+    area: u32,
+    threaded: Vec<KernelId>,
     /// Where each buffer starts, by memory id.
     addresses: Vec<u32>,
     /// A kernel that runs out of budget returns the position here, from 1, of the loop that it was in.
@@ -38,15 +72,16 @@ pub struct Compiled {
     origins: Vec<Vec<(u32, Span)>>,
 }
 
-pub fn compile(program: &Program) -> Compiled {
-    let (mut top, mut addresses) = (SCRATCH, vec![0; program.memories.len()]);
+pub fn compile(program: &Program, mode: Mode) -> Compiled {
+    let (mut top, mut addresses) = (COUNTER_BYTES, vec![0; program.memories.len()]);
     for (id, memory) in program.memories_in(Space::Buffer) {
         addresses[id.index()] = reserve(&mut top, memory.size);
     }
     let (mut functions, mut exports, mut code) = (FunctionSection::new(), ExportSection::new(), CodeSection::new());
-    let (mut loops, mut origins, mut end) = (vec![], vec![], top);
+    let (mut loops, mut origins, mut threaded, mut end) = (vec![], vec![], vec![], top);
     for (id, kernel) in program.device_kernels() {
-        let prepared = prepare::prepare(program, kernel);
+        let prepared = prepare::prepare(program, kernel, mode);
+        threaded.extend(prepared.is_threaded.then_some(id));
         let emitted = emitter::emit(&prepared, &addresses, top, &mut loops);
         end = end.max(emitted.top);
         let workgroup = 1 + functions.len();
@@ -55,21 +90,23 @@ pub fn compile(program: &Program) -> Compiled {
         exports.export(&entry_name(id), ExportKind::Func, workgroup + 1);
         origins.push(emitted.origins);
     }
-    let pages = end.div_ceil(PAGE);
+    let (area, threads) =
+        ((end - top).next_multiple_of(COUNTER_BYTES), if threaded.is_empty() { 1 } else { mode.threads });
+    let (pages, shared) = ((top + threads * area).div_ceil(PAGE), threads > 1 || cfg!(not(target_arch = "wasm32")));
     let mut types = TypeSection::new();
     types.ty().function([ValType::I32, ValType::I64, ValType::I64, ValType::I64], [ValType::I64]);
-    types.ty().function([ValType::I32; 6], [ValType::I32]);
-    types.ty().function([ValType::I32; 3], [ValType::I32]);
+    types.ty().function([ValType::I32; 7], [ValType::I32]);
+    types.ty().function([ValType::I32; 5], [ValType::I32]);
     let mut imports = ImportSection::new();
     imports.import("lanelab", "evaluate", EntityType::Function(0));
     imports.import(
         "lanelab",
         "memory",
-        MemoryType { minimum: pages.into(), maximum: None, memory64: false, shared: false, page_size_log2: None },
+        MemoryType { minimum: pages.into(), maximum: Some(PAGE.into()), memory64: false, shared, page_size_log2: None },
     );
     let mut module = Module::new();
     module.section(&types).section(&imports).section(&functions).section(&exports).section(&code);
-    Compiled { wasm: module.finish(), pages, addresses, loops, origins }
+    Compiled { wasm: module.finish(), pages, threads, area, threaded, addresses, loops, origins }
 }
 
 impl Compiled {
@@ -77,9 +114,18 @@ impl Compiled {
         self.addresses[buffer.index()] as usize
     }
 
-    /// The loop that a kernel's result names, if it ran out of budget.
-    pub fn runaway(&self, result: u32) -> Option<Span> {
-        self.loops.get(result.checked_sub(1)? as usize).copied()
+    /// Returns the loop that ran out of budget, if one did.
+    pub async fn launch(&self, host: &mut Host, kernel: KernelId, [x, y, z]: [u32; 3]) -> Result<Option<Span>, String> {
+        /// Enough that threads finish together, and few enough that they seldom meet at the counter.
+        const BATCHES: u32 = 32;
+        let threads = if self.threaded.contains(&kernel) { self.threads.min(x * y * z) } else { 1 };
+        let batch = (x * y * z).div_ceil(threads * BATCHES);
+        host.write(0, &[0; 4]);
+        let launch = Launch {
+            entry: entry_name(kernel),
+            threads: (0..threads).map(|thread| [x, y, z, thread * self.area, batch]).collect(),
+        };
+        Ok(host.launch(&launch).await?.checked_sub(1).and_then(|index| self.loops.get(index as usize).copied()))
     }
 
     /// The module as text, each line with the source that it came from.
@@ -116,26 +162,45 @@ fn reserve(top: &mut u32, size: u32) -> u32 {
     start
 }
 
-/// Calls `workgroup` for each position in a grid that is not empty, until one runs out of budget.
+/// Takes batches of a grid that is not empty and calls `workgroup` for each position, until one runs out of budget.
 fn grid_loop(workgroup: u32) -> Function {
     let mut function = Function::new([(4, ValType::I32)]);
-    let (mut code, first_id, result) = (function.instructions(), 3, 6);
-    for axis in (0..3).rev() {
-        code.i32_const(0).local_set(first_id + axis).loop_(BlockType::Empty);
-    }
-    (0..6).for_each(|local| _ = code.local_get(local));
-    code.call(workgroup).local_tee(result).if_(BlockType::Empty).local_get(result).return_().end();
-    for axis in 0..3 {
-        code.local_get(first_id + axis)
-            .i32_const(1)
-            .i32_add()
-            .local_tee(first_id + axis)
-            .local_get(axis)
-            .i32_lt_u()
-            .br_if(0)
-            .end();
-    }
-    code.i32_const(0).end();
+    let ([x, y, z, area, batch, next, end, total, result], counter) =
+        (std::array::from_fn(|local| local as u32), memory::atomically_at(0, 4));
+    let mut code = function.instructions();
+    code.local_get(x).local_get(y).i32_mul().local_get(z).i32_mul().local_set(total).loop_(BlockType::Empty);
+    code.i32_const(0)
+        .local_get(batch)
+        .i32_atomic_rmw_add(counter)
+        .local_tee(next)
+        .local_get(total)
+        .i32_lt_u()
+        .if_(BlockType::Empty);
+    code.local_get(next)
+        .local_get(batch)
+        .i32_add()
+        .local_tee(end)
+        .local_get(total)
+        .local_get(end)
+        .local_get(total)
+        .i32_lt_u()
+        .select()
+        .local_set(end);
+    code.loop_(BlockType::Empty).local_get(x).local_get(y).local_get(z).local_get(next).local_get(x).i32_rem_u();
+    code.local_get(next)
+        .local_get(x)
+        .i32_div_u()
+        .local_get(y)
+        .i32_rem_u()
+        .local_get(next)
+        .local_get(x)
+        .local_get(y)
+        .i32_mul()
+        .i32_div_u();
+    code.local_get(area).call(workgroup).local_tee(result).if_(BlockType::Empty);
+    code.i32_const(0).local_get(total).i32_atomic_store(counter).local_get(result).return_().end();
+    code.local_get(next).i32_const(1).i32_add().local_tee(next).local_get(end).i32_lt_u().br_if(0).end();
+    code.br(1).end().end().i32_const(0).end();
     function
 }
 

@@ -7,16 +7,19 @@ pub struct Prepared {
     pub kernel: Kernel,
     /// Private memories have become workgroup memories, with room for every lane.
     pub memories: Vec<Memory>,
-    /// Lanes in a chunk: a multiple of 4.
+    /// Lanes in a chunk: 1, or a multiple of 4.
     pub chunk: u32,
+    /// Whether its workgroups run on several threads.
+    pub is_threaded: bool,
     pub in_chunk: Uniformity,
     pub in_workgroup: Uniformity,
 }
 
-pub fn prepare(program: &Program, kernel: &Kernel) -> Prepared {
+pub fn prepare(program: &Program, kernel: &Kernel, mode: super::Mode) -> Prepared {
     let (mut b, body) = Builder::reopen(program.memories.clone(), kernel.clone());
     simplify::simplify(&mut b, body);
-    let chunk = chunk_size(&b.kernel, program.subgroup_size);
+    let chunk = if mode.one_lane { 1 } else { chunk_size(&b.kernel, program.subgroup_size) };
+    let is_threaded = mode.threads > 1 && !is_mostly_atomics(&b);
     let mut body = std::mem::take(&mut b.kernel.body);
     wrap_tail(&mut b, Label::KERNEL, &mut body);
     for_each_block_mut(&mut body, &mut |block| {
@@ -33,12 +36,25 @@ pub fn prepare(program: &Program, kernel: &Kernel) -> Prepared {
         parts_at_cut |= matches!(stmt, Stmt::Block { label, .. } | Stmt::Loop { label, .. } if lanes.leaky.contains(label) && stmt.has_barrier());
     });
     if parts_at_cut {
-        converge::converge(&mut b);
+        converge::converge(&mut b, &[]);
     }
     spread_private_memories(&mut b, chunk);
     let [in_chunk, in_workgroup] =
         [Among::Chunk(chunk), Among::Workgroup].map(|among| Uniformity::new(&b.kernel, &b.memories, among));
-    Prepared { kernel: b.kernel, memories: b.memories, chunk, in_chunk, in_workgroup }
+    Prepared { kernel: b.kernel, memories: b.memories, chunk, is_threaded, in_chunk, in_workgroup }
+}
+
+/// Between threads an atomic costs more than a second thread gains, unless lanes first combine their values.
+fn is_mostly_atomics(b: &Builder) -> bool {
+    let mut has_other_work = false;
+    for_each_stmt(&b.kernel.body, &mut |stmt| {
+        has_other_work |= matches!(stmt, Stmt::Inst(Inst::Barrier(_) | Inst::Collective { .. }, _))
+    });
+    !has_other_work
+        && any_inst(
+            &b.kernel.body,
+            |inst| matches!(inst, Inst::Atomic { address, .. } if b.memories[address.memory.index()].space == Space::Buffer),
+        )
 }
 
 fn chunk_size(kernel: &Kernel, subgroup_size: u32) -> u32 {

@@ -275,6 +275,7 @@ fn transfer(e: &mut Emitter, reg: Reg, address: u32, stores: bool) {
     for i in 0..count {
         let place = at(address + i * if is_vector { 16 } else { size });
         e.code().local_get(first_lane).i32_const(size.ilog2() as i32).i32_shl();
+        e.add_area();
         if stores {
             e.code().local_get(first + i);
             if is_vector { _ = e.code().v128_store(place) } else { e.store_scalar(ty, place) }

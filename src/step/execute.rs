@@ -201,10 +201,11 @@ fn resolve(group: &mut Workgroup, program: &Program, address: &Address, scalar: 
     };
     group.offsets.clear();
     group.offsets.extend(group.active.iter().map(|&lane| checked(offsets[usize::from(lane)])));
-    for subscript in address.subscripts.iter().filter(|subscript| subscript.len > 0) {
-        let indices = &group.registers[subscript.index.index()];
+    for subscript in &address.subscripts {
+        let (indices, ty) =
+            (&group.registers[subscript.index.index()], program.kernel(group.kernel).ty(subscript.index));
         for (&lane, offset) in group.active.iter().zip(&mut group.offsets) {
-            if indices[usize::from(lane)] >= subscript.len.into() {
+            if !subscript.admits(ty.signed(indices[usize::from(lane)])) {
                 *offset = OUTSIDE;
             }
         }

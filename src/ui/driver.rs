@@ -19,6 +19,7 @@ struct Driver {
     is_busy: Cell<bool>,
     needs_open: Cell<bool>,
     needs_frame: Cell<bool>,
+    needs_facts: Cell<bool>,
     needs_simd: Cell<bool>,
     /// The step and the views of the last frame; when they change, the pictures scroll to follow.
     shown: Cell<(u32, [Option<View>; 2])>,
@@ -27,11 +28,13 @@ struct Driver {
 pub fn start(state: State) {
     let driver = Rc::new(Driver::default());
     let opens = Memo::new(move |_| (state.revision.get(), state.viewing.with(|viewing| viewing.show_indices)));
-    Effect::new(move |before: Option<(u32, bool)>| {
+    Effect::new(move |before: Option<((u32, bool), usize)>| {
         state.viewing.track();
         state.panes.track();
         let client = state.client.get_value();
-        if before != Some(opens.get()) {
+        driver.needs_facts.update(|needs| needs || before != Some((opens.get(), state.section.get())));
+        state.section.track();
+        if before.map(|(opened, _)| opened) != Some(opens.get()) {
             driver.needs_open.set(true);
             if state.is_slow.get_untracked() && client.is_running() {
                 client.stop(OVERTAKEN);
@@ -41,12 +44,12 @@ pub fn start(state: State) {
         if !driver.is_busy.replace(true) {
             leptos::task::spawn_local(Rc::clone(&driver).catch_up(state));
         }
-        opens.get()
+        (opens.get(), state.section.get())
     });
 }
 
 /// Waits for `work`, and offers to stop it if that takes long.
-async fn patiently<T>(state: State, work: impl Future<Output = T>) -> T {
+pub async fn patiently<T>(state: State, work: impl Future<Output = T>) -> T {
     let timer = set_timeout_with_handle(move || state.is_slow.set(true), PATIENCE);
     let result = work.await;
     _ = timer.map(|timer| timer.clear());
@@ -64,6 +67,24 @@ pub async fn run_for_real(state: State, backend: Backend) {
     }
 }
 
+async fn facts(state: State) {
+    let (first, facts) = state.lesson.with_untracked(|lesson| {
+        let range =
+            lesson.sections.get(state.section.get_untracked()).map(|section| section.facts.clone()).unwrap_or_default();
+        (range.start, lesson.facts[range].to_vec())
+    });
+    if !facts.is_empty() {
+        let answers: Vec<_> = state.client.get_value().ask(&Request::Facts(facts)).await.unwrap_or_default();
+        state.answers.set([vec![None; first], answers].concat());
+    }
+}
+
+async fn sequential(state: State) {
+    if let Some(source) = state.lesson.with_untracked(|lesson| lesson.sequential().map(str::to_owned)) {
+        state.sequential.set(Progress::Done(state.client.get_value().ask(&Request::Sequential(source)).await));
+    }
+}
+
 impl Driver {
     async fn catch_up(self: Rc<Self>, state: State) {
         loop {
@@ -71,7 +92,10 @@ impl Driver {
                 self.open(state).await;
             } else if self.needs_frame.take() {
                 self.frame(state).await;
+            } else if self.needs_facts.take() {
+                facts(state).await;
             } else if self.needs_simd.take() {
+                sequential(state).await;
                 run_for_real(state, Backend::Simd).await;
             } else {
                 return self.is_busy.set(false);
@@ -95,6 +119,12 @@ impl Driver {
         if let Some((experiment, interface)) = opened.fitted {
             state.interface.set(Some(interface));
             if state.experiment.with_untracked(|own| *own != experiment) {
+                // Inputs that were made up for an untouched page are not the learner's work.
+                if state.experiment.get_untracked() == untrack(|| state.original()) {
+                    state.lesson.update(|lesson| {
+                        lesson.variants[state.variant.get_untracked()].experiment = experiment.clone()
+                    });
+                }
                 state.experiment.set(experiment);
                 state.save_draft();
             }
@@ -102,18 +132,25 @@ impl Driver {
         state.findings.set(opened.findings);
         state.problem.set(opened.problem);
         state.is_current.set(opened.summary.is_some());
-        [state.simd, state.gpu].into_iter().for_each(|progress| progress.set(Progress::Idle));
+        [state.simd, state.gpu, state.sequential].into_iter().for_each(|progress| progress.set(Progress::Idle));
         self.needs_simd.set(opened.summary.as_ref().is_some_and(|summary| summary.result.is_some()));
         if let Some(summary) = opened.summary {
             // Whoever is at the end stays there, so that the whole picture follows each edit.
             let last = state.summary.with_untracked(|summary| summary.steps);
             state.viewing.update(|viewing| {
-                (viewing.step, viewing.node) =
-                    (if viewing.step >= last { summary.steps } else { viewing.step.min(summary.steps) }, None)
+                viewing.node = viewing.node.filter(|_| last == 0);
+                viewing.step =
+                    if viewing.step == last && last > 0 { summary.steps } else { viewing.step.min(summary.steps) };
             });
-            self.shown.set((if last == 0 { summary.steps } else { self.shown.get().0 }, self.shown.get().1));
+            // A page opens on the top of its whole picture, and a link on its step.
+            let is_at_end = last == 0 && state.viewing.with_untracked(|viewing| viewing.step == summary.steps);
+            self.shown.set((if is_at_end { summary.steps } else { self.shown.get().0 }, self.views(state)));
             state.summary.set(summary);
         }
+    }
+
+    fn views(&self, state: State) -> [Option<View>; 2] {
+        state.panes.with_untracked(|panes| [0, 1].map(|index| panes.get(index).map(|pane| pane.view)))
     }
 
     async fn frame(&self, state: State) {
@@ -125,7 +162,7 @@ impl Driver {
                 .needs_open
                 .set(state.problem.with_untracked(Option::is_none) && state.is_current.get_untracked());
         }
-        let shown = (viewing.step, [0, 1].map(|index| panes.get(index).map(|pane| pane.view)));
+        let shown = (viewing.step, self.views(state));
         let follows = self.shown.replace(shown) != shown;
         let panes = panes.into_iter().map(|pane| Pane { follows, ..pane }).collect();
         if let Ok(frame) = client.ask::<Frame>(&Request::Frame(viewing, panes)).await {

@@ -1,6 +1,8 @@
-//! The kernel's card, round the editor that `src/editor/editor.ts` provides.
+//! The kernel's card, round the editor that `src/glue/editor.ts` provides.
 
+use super::field::{chip, choice};
 use super::state::State;
+use crate::experiment::{Experiment, Language};
 use crate::source::{Source, Span};
 use crate::view::View;
 use leptos::prelude::*;
@@ -13,7 +15,7 @@ extern "C" {
     #[wasm_bindgen(constructor)]
     fn new(parent: &web_sys::Element, on_text: JsValue, on_cursor: JsValue, on_breakpoints: JsValue) -> Editor;
     #[wasm_bindgen(method, js_name = setText)]
-    fn set_text(this: &Editor, text: &str);
+    fn set_text(this: &Editor, text: &str, is_wgsl: bool, page: &str);
     #[wasm_bindgen(method, js_name = showStep)]
     fn show_step(this: &Editor, step: JsValue);
     #[wasm_bindgen(method, js_name = showRun)]
@@ -30,9 +32,35 @@ fn range(text: &str, span: Span) -> Value {
     json!({ "from": units(span.start), "to": units(span.end) })
 }
 
+/// The experiment in another language, with the same inputs.
+fn translated(state: State, language: Language) -> Experiment {
+    let (mut experiment, lanes) = (state.experiment.get(), state.interface.get().and_then(|it| it.workgroup_size));
+    let stated = state.lesson.with(|lesson| lesson.exercise.as_ref().map(|it| it.experiment.workgroup_size.clone()));
+    if !language.has_workgroup_size() {
+        experiment.workgroup_size.clear();
+    } else if experiment.workgroup_size.is_empty() {
+        experiment.workgroup_size = stated.or(lanes.map(|size| size.map(Into::into).into())).unwrap_or_default();
+    }
+    Experiment { language, ..experiment }
+}
+
+/// `is_pasted` means that most of the text has just arrived at once. Another kernel then starts from inputs of its own.
+fn typed(state: State, text: String, is_pasted: bool) {
+    let own = state.experiment.read().language;
+    let language = Language::of_source(&text).filter(|_| is_pasted).unwrap_or(own);
+    let is_mentioned = |name: &str| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name);
+    let is_same_kernel = state.interface.with(|it| {
+        it.as_ref().is_none_or(|it| is_mentioned(&it.entry) && it.parameters.iter().all(|it| is_mentioned(&it.name)))
+    });
+    if is_pasted && !is_same_kernel && state.lesson.read().exercise.is_none() && Language::of_source(&text).is_some() {
+        return state.replace(Experiment::new(language, &text));
+    }
+    let experiment = (language != own).then(|| translated(state, language));
+    state.edit(|own| *own = Experiment { source: Some(text), ..experiment.unwrap_or(std::mem::take(own)) });
+}
+
 fn connect(state: State, parent: &web_sys::Element) {
-    let on_text =
-        Closure::<dyn Fn(String)>::new(move |text: String| state.edit(|experiment| experiment.source = Some(text)));
+    let on_text = Closure::<dyn Fn(String, bool)>::new(move |text: String, is_pasted| typed(state, text, is_pasted));
     let on_cursor = Closure::<dyn Fn(u32)>::new(move |line| state.cursor_line.set(line));
     let on_breakpoints = Closure::<dyn Fn(Vec<u32>)>::new(move |lines| state.breakpoints.set(lines));
     let editor = StoredValue::new_local(Editor::new(
@@ -42,7 +70,14 @@ fn connect(state: State, parent: &web_sys::Element) {
         on_breakpoints.into_js_value(),
     ));
     let text = Memo::new(move |_| state.experiment.with(|experiment| Source::new(experiment.text()).text().to_owned()));
-    Effect::new(move || editor.read_value().set_text(&text.read()));
+    let language = Memo::new(move |_| state.experiment.read().language);
+    Effect::new(move || {
+        editor.read_value().set_text(
+            &text.read(),
+            language.get() == Language::Wgsl,
+            &state.address_of(state.variant.get()),
+        )
+    });
     Effect::new(move || {
         let (frame, text) = (state.frame.read(), text.read_untracked());
         let marked = |span: Option<Span>| span.filter(|_| state.is_current.get()).map(|span| range(&text, span));
@@ -81,26 +116,29 @@ fn connect(state: State, parent: &web_sys::Element) {
 pub fn Kernel() -> impl IntoView {
     let (state, parent) = (State::shared(), NodeRef::<leptos::html::Div>::new());
     parent.on_load(move |parent| connect(state, &parent));
-    let is_changed = Memo::new(move |_| *state.experiment.read() != state.lesson.read().experiment);
-    let reset = move |_| {
-        let before = state.experiment.get_untracked();
-        let (restored, undo) = if is_changed.get() {
-            (Some(state.lesson.get_untracked().experiment), Some(before))
-        } else {
-            (state.before_reset.get(), None)
-        };
-        state.before_reset.set(undo);
-        state.interface.set(None);
-        restored.into_iter().for_each(|restored| state.edit(|experiment| *experiment = restored));
+    let is_changed = Memo::new(move |_| *state.experiment.read() != state.original());
+    let can_undo = move || state.undo.with(|undo| undo.as_ref().is_some_and(|undo| *undo != *state.experiment.read()));
+    let labels = Memo::new(move |_| {
+        state.lesson.with(|lesson| lesson.variants.iter().map(|variant| variant.label.clone()).collect::<Vec<_>>())
+    });
+    let tab = move |(index, label): (usize, String)| {
+        view! { <button class="chip" aria-pressed=move || (state.variant.get() == index).to_string() on:click=move |_| state.visit(&state.address_of(index))>{label}</button> }
+    };
+    let language = Signal::derive(move || state.experiment.read().language as usize);
+    let translate = Callback::new(move |index: usize| {
+        Some(translated(state, Language::ALL[index])).into_iter().for_each(|new| state.edit(|own| *own = new))
+    });
+    let is_plain = move || {
+        labels.read().len() > 1 && !state.more.get() && state.experiment.read().language == state.original().language
     };
     view! {
         <section class="card kernel">
             <div class="bar">
                 <h2>"Kernel"</h2>
-                <button class="chip" hidden=move || !is_changed.get() && state.before_reset.with(Option::is_none) on:click=reset>
-                    {move || if is_changed.get() { "Reset" } else { "Undo reset" }}
-                </button>
-                <span class="aside">{move || state.experiment.with(|experiment| experiment.language.name())}</span>
+                <span hidden=move || !can_undo()>{chip("Undo", "Go back to what the last reset, link or paste replaced", move || state.undo.get().into_iter().for_each(|before| state.replace(before)))}</span>
+                <span hidden=move || !is_changed.get()>{chip("Reset", "Go back to this page's own kernel and inputs", move || state.replace(state.original()))}</span>
+                <span class="variants" role="group" aria-label="Versions" hidden=move || { labels.read().len() < 2 }>{move || labels.get().into_iter().enumerate().map(tab).collect_view()}</span>
+                <span hidden=is_plain>{choice("Language", Language::ALL.map(|it| it.name().to_owned()).into(), language, translate)}</span>
             </div>
             <div class="editor" node_ref=parent />
         </section>

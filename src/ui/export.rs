@@ -35,14 +35,14 @@ pub fn is_dark() -> bool {
 pub fn save(pane: &Element, format: Format) {
     let pane = pane.clone();
     leptos::task::spawn_local(async move {
-        if let Err(error) = download(&pane, format).await {
+        if let Err(error) = export(&pane, format).await {
             web_sys::console::error_1(&error);
         }
     });
 }
 
 /// Flow is SVG already; the other views are HTML, which an SVG file can hold.
-async fn download(pane: &Element, format: Format) -> Result<(), JsValue> {
+async fn export(pane: &Element, format: Format) -> Result<(), JsValue> {
     let (flow, serializer) = (pane.query_selector("svg.flow")?, XmlSerializer::new()?);
     let is_window = flow.is_some() || pane.query_selector(".extent")?.is_some();
     let [width, height] = if is_window {
@@ -80,9 +80,14 @@ async fn download(pane: &Element, format: Format) -> Result<(), JsValue> {
         )?;
         address = canvas.to_data_url()?;
     }
-    let link: HtmlAnchorElement = document().create_element("a")?.unchecked_into();
-    link.set_href(&address);
-    link.set_download(if format == Format::Png { "lanelab.png" } else { "lanelab.svg" });
-    link.click();
+    download(if format == Format::Png { "lanelab.png" } else { "lanelab.svg" }, &address);
     Ok(())
+}
+
+pub fn download(name: &str, address: &str) {
+    if let Ok(link) = document().create_element("a").map(JsCast::unchecked_into::<HtmlAnchorElement>) {
+        link.set_href(address);
+        link.set_download(name);
+        link.click();
+    }
 }

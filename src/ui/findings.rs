@@ -45,11 +45,12 @@ pub fn Findings() -> impl IntoView {
             .collect_view()
     };
     view! {
-        <section class="card findings" aria-label="Findings" tabindex="0" hidden=move || state.findings.with(Vec::is_empty) && state.problem.with(Option::is_none)>
+        <section class="card findings" aria-label="Findings" tabindex="0" hidden=move || state.findings.with(Vec::is_empty) && state.problem.with(Option::is_none) && state.summary.read().printed.is_empty()>
             {move || state.problem.get().map(|problem| view! { <article class="error"><p inner_html=prose(&problem) /></article> })}
             {move || replay(state)}
             {move || list(true)}
             {move || list(false)}
+            {move || printed(state)}
         </section>
     }
 }
@@ -80,16 +81,32 @@ fn finding(state: State, finding: Finding) -> AnyView {
             }
         })
     });
+    let mend = finding.message.contains("(U+").then(|| {
+        chip("Replace them all", "Put plain characters in their place", move || {
+            state.edit(|it| it.source = Some(crate::front::with_plain_characters(it.text())))
+        })
+    });
     let is_error = finding.kind.is_error();
     view! {
         <article class=if is_error { "error" } else { "advice" }>
-            <h3>{if is_error { "✗ " } else { "Advice: " }} {finding.kind.title()} <small>{place}</small> {visit}</h3>
+            <h3>{if is_error { "✗ " } else { "Advice: " }} {finding.kind.title()} <small>{place}</small> {visit} {mend}</h3>
             <p inner_html=prose(&finding.message) />
             <ul>{chain.collect_view()}</ul>
             <p class="help" inner_html=prose(&finding.help.unwrap_or_default()) />
         </article>
     }
     .into_any()
+}
+
+/// What `printf` has printed up to this step.
+fn printed(state: State) -> Option<AnyView> {
+    let (summary, step) = (state.summary.read(), state.frame.read().step);
+    let line = |it: &crate::check::Printed| {
+        format!("workgroup {}, lane {:<3} │ {}\n", it.workgroup, it.lane, it.text.trim_end())
+    };
+    let lines: String = summary.printed.iter().filter(|it| it.step <= step).map(line).collect();
+    (!summary.printed.is_empty())
+        .then(|| view! { <article><h3>"Printed so far"</h3><pre>{lines}</pre></article> }.into_any())
 }
 
 fn replay(state: State) -> Option<AnyView> {

@@ -25,13 +25,22 @@ struct Row {
 fn rows(state: State) -> Vec<Row> {
     let (experiment, interface) = (state.experiment.read(), state.interface.read());
     let Some(interface) = interface.as_ref() else { return vec![] };
+    // As it ships, so that a row stays put while it is typed in.
+    let original = state.original();
+    let is_blank = |name: &String| {
+        let mut parts = original.args.get(name).into_iter().flat_map(|argument| &argument.parts);
+        parts.all(|part| match &part.values {
+            Values::Fill(fill) => fill.fill.is_none(),
+            Values::List(values) => values.iter().all(|value| value.as_f64() == Some(0.0)),
+        })
+    };
     let row = |name: &String| {
         let parameter = interface.parameters.iter().find(|parameter| parameter.name == *name);
         let has_input = interface.parameters.iter().any(|parameter| parameter.role == Role::Input);
         Row {
             name: name.clone(),
             ty: parameter.map(|it| it.ty.clone()),
-            is_output: has_input && parameter.is_some_and(|it| it.role == Role::Output),
+            is_output: has_input && parameter.is_some_and(|it| it.role == Role::Output) && is_blank(name),
         }
     };
     if experiment.launches.is_empty() {

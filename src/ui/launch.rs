@@ -28,16 +28,34 @@ fn labelled(name: String, control: impl IntoView + 'static) -> AnyView {
     view! { <span class="setting">{name}{control}</span> }.into_any()
 }
 
-fn workgroups(state: State) -> AnyView {
+fn axes(state: State, name: &'static str, sizes: fn(&mut Experiment) -> &mut Vec<Size>) -> AnyView {
     let axis = |axis: usize| {
-        let read = move |experiment: &Experiment| experiment.workgroups.get(axis).map_or("1".into(), Size::text);
-        setting(state, format!("Workgroups along {}", ["x", "y", "z"][axis]), read, move |experiment, text| {
-            experiment.workgroups.resize(3, 1.into());
-            experiment.workgroups[axis] = Size::from_text(text);
+        let read = move |experiment: &Experiment| {
+            let Experiment { workgroups, workgroup_size, .. } = experiment;
+            sizes(&mut Experiment {
+                workgroups: workgroups.clone(),
+                workgroup_size: workgroup_size.clone(),
+                ..Experiment::default()
+            })
+            .get(axis)
+            .map_or("1".into(), Size::text)
+        };
+        setting(state, format!("{name} along {}", ["x", "y", "z"][axis]), read, move |experiment, text| {
+            sizes(experiment).resize(3, 1.into());
+            sizes(experiment)[axis] = Size::from_text(text);
             Ok(())
         })
     };
-    labelled("Workgroups".into(), view! { {axis(0)} "×" {axis(1)} "×" {axis(2)} })
+    labelled(name.into(), view! { {axis(0)} "×" {axis(1)} "×" {axis(2)} })
+}
+
+fn shared_bytes(state: State) -> AnyView {
+    let read = |experiment: &Experiment| experiment.shared_bytes.as_ref().map(Size::text).unwrap_or_default();
+    let write = |experiment: &mut Experiment, text: &str| {
+        experiment.shared_bytes = Some(Size::from_text(text));
+        Ok(())
+    };
+    labelled("Shared bytes".into(), setting(state, "Dynamic shared bytes".into(), read, write))
 }
 
 fn schedule(state: State) -> AnyView {
@@ -75,6 +93,8 @@ pub fn Launch() -> impl IntoView {
     let sizes =
         Memo::new(move |_| state.experiment.with(|experiment| experiment.sizes.keys().cloned().collect::<Vec<_>>()));
     let is_single = Memo::new(move |_| state.experiment.with(|experiment| experiment.launches.is_empty()));
+    let language = Memo::new(move |_| state.experiment.read().language);
+    let has_shared_bytes = Memo::new(move |_| state.experiment.read().shared_bytes.is_some());
     let entry = move || {
         let entries = interface.get().0;
         let position = Signal::derive(move || {
@@ -123,7 +143,9 @@ pub fn Launch() -> impl IntoView {
     view! {
         <div class="launch" role="group" aria-label="Launch" hidden=move || !state.offers(Control::Launch)>
             {entry}
-            {move || is_single.get().then(|| workgroups(state))}
+            {move || (is_single.get() && language.get().has_grid()).then(|| axes(state, "Workgroups", |it| &mut it.workgroups))}
+            {move || (is_single.get() && language.get().has_workgroup_size()).then(|| axes(state, "Lanes", |it| &mut it.workgroup_size))}
+            {move || has_shared_bytes.get().then(|| shared_bytes(state))}
             {labelled("Width".into(), width)}
             {schedule(state)}
             {move || sizes.get().into_iter().map(size).collect_view()}

@@ -1,27 +1,36 @@
 //! The page. It stores the experiment and what is being looked at; the worker derives the rest.
 
 mod api;
+mod contents;
 mod driver;
 mod editor;
+mod exercise;
 mod export;
 mod field;
+mod files;
 mod findings;
+mod header;
 mod inputs;
 mod launch;
+mod lesson;
+mod present;
 mod real;
+mod route;
+mod scale;
+mod share;
 mod stage;
 mod state;
 mod storage;
+mod tour;
 mod transport;
 
-use crate::course::Lesson;
 use crate::view::markup::prose;
 use leptos::prelude::*;
+use route::Screen;
 use state::State;
 
 pub fn start() {
     console_error_panic_hook::set_once();
-    api::install();
     document().get_element_by_id("loading").inspect(|loading| loading.remove());
     leptos::mount::mount_to_body(App);
 }
@@ -33,14 +42,19 @@ fn App() -> impl IntoView {
     let follow_address = move || state.navigate(&location().hash().unwrap_or_default());
     follow_address();
     window_event_listener(leptos::ev::hashchange, move |_| follow_address());
+    window_event_listener(leptos::ev::storage, move |event| state.follow_other_tab(event.key()));
+    api::install(state);
+    files::accept_drops(state);
     driver::start(state);
-    let html = Memo::new(move |_| state.lesson.with(|lesson| lesson.html.clone()));
+    let is_elsewhere = move || state.screen.get() != Screen::Lab;
     view! {
-        <Header />
+        <header::Header />
+        <tour::Tour />
         <p class="notice" role="alert" hidden=move || state.notice.with(String::is_empty) inner_html=move || prose(&state.notice.get()) />
-        <main>
+        {move || is_elsewhere().then(|| contents::page(state))}
+        <main hidden=is_elsewhere>
             <div class="column source">
-                <section class="card lesson" aria-label="Lesson" hidden=move || html.with(String::is_empty) inner_html=html />
+                <lesson::Card />
                 <editor::Kernel />
                 <inputs::Inputs />
             </div>
@@ -51,40 +65,5 @@ fn App() -> impl IntoView {
             </div>
         </main>
         <transport::Transport />
-    }
-}
-
-#[component]
-fn Header() -> impl IntoView {
-    let state = State::shared();
-    let menu = NodeRef::<leptos::html::Details>::new();
-    let close_menu = move |_| _ = menu.get().map(|menu| menu.remove_attribute("open"));
-    let pages = Lesson::all().unwrap_or_default().into_iter().chain(Lesson::playground());
-    let links = pages.map(|lesson| view! { <a href=lesson.address on:click=close_menu><small>{lesson.chapter}</small>{lesson.title}</a> }).collect_view();
-    let chapter = move || {
-        state
-            .lesson
-            .with(|lesson| if lesson.chapter.is_empty() { String::new() } else { format!("{} › ", lesson.chapter) })
-    };
-    let title = move || state.lesson.with(|lesson| lesson.title.clone());
-    Effect::new(move || document().set_title(&format!("{} · Lanelab", title())));
-    let set_theme = |theme: &str| _ = document().document_element().map(|root| root.set_attribute("data-theme", theme));
-    storage::theme().inspect(|theme| set_theme(theme));
-    let switch_theme = move |_| {
-        let theme = if export::is_dark() { "light" } else { "dark" };
-        set_theme(theme);
-        storage::save_theme(theme);
-    };
-    view! {
-        <header>
-            <a class="brand" href="#/">"Lanelab"</a>
-            <details class="menu" node_ref=menu>
-                <summary>"Lessons ▾"</summary>
-                <nav aria-label="Lessons">{links}</nav>
-            </details>
-            <h1><span>{chapter}</span>{title}</h1>
-            <button hidden=move || state.lesson.with(|lesson| lesson.chapter.is_empty()) aria-pressed=move || state.more.get().to_string() title="Show every view and control" on:click=move |_| state.more.update(|more| *more = !*more)>"More"</button>
-            <button aria-label="Switch between light and dark" title="Light or dark" on:click=switch_theme>"◐"</button>
-        </header>
     }
 }

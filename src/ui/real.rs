@@ -28,28 +28,32 @@ pub fn RunForReal() -> impl IntoView {
             |result| view! { <pre>{result}</pre> }.into_any(),
         )
     };
+    let sequential = move || state.lesson.with(|lesson| lesson.sequential().map(str::to_owned));
     let cannot_run = move || state.findings.with(|findings| !findings.is_empty()) && !state.is_current.get();
     view! {
         <section class="card real">
             <div class="bar">
                 <h2>"Run for real"</h2>
+                {move || sequential().map(|source| view! { <details class="menu upward"><summary class="chip">"The sequential code"</summary><pre tabindex="0">{source}</pre></details> })}
                 <button class="primary" disabled=move || cannot_run() || state.gpu.get() == Progress::Running on:click=run>"Run"</button>
             </div>
             <div class="backends">
                 <div role="group" aria-label="Stepper"><h3>"Stepper"</h3>{stepper}</div>
-                {move || backend(Backend::Gpu, state.gpu.get())}
-                {move || backend(Backend::Simd, state.simd.get())}
+                {move || backend(Backend::Gpu.title(), state.gpu.get())}
+                {move || backend(Backend::Simd.title(), state.simd.get())}
+                {move || sequential().map(|_| backend("Sequential", state.sequential.get()))}
             </div>
         </section>
     }
 }
 
-fn backend(backend: Backend, progress: Progress) -> AnyView {
+fn backend(title: &'static str, progress: Progress) -> AnyView {
     let note = |text: String| view! { <p class="aside" inner_html=prose(&text) /> }.into_any();
     let (facts, body) = match progress {
+        Progress::Idle if title == "Sequential" => (String::new(), note(String::new())),
         Progress::Idle => (String::new(), note("Waits for you to press Run.".into())),
         Progress::Running => (String::new(), note("Running…".into())),
-        Progress::Done(Err(reason)) if backend == Backend::Gpu => {
+        Progress::Done(Err(reason)) if title == Backend::Gpu.title() => {
             (String::new(), note(format!("{reason} The kernel ran on SIMD128 instead.")))
         }
         Progress::Done(Err(reason)) => (String::new(), note(reason)),
@@ -59,8 +63,7 @@ fn backend(backend: Backend, progress: Progress) -> AnyView {
             (facts.join(", "), view! { <pre>{result}</pre> {verdict.map(agreement)} }.into_any())
         }
     };
-    view! { <div role="group" aria-label=backend.title()><h3>{backend.title()} <small>{facts}</small></h3>{body}</div> }
-        .into_any()
+    view! { <div role="group" aria-label=title><h3>{title} <small>{facts}</small></h3>{body}</div> }.into_any()
 }
 
 fn agreement((other, verdict): (Backend, Verdict)) -> AnyView {

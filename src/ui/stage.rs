@@ -41,7 +41,7 @@ fn tabs(state: State, index: usize) -> AnyView {
             move |_| state.panes.update(|panes| panes[index] = Pane { view, scroll: [0.0; 2], ..panes[index] });
         view! { <button role="tab" hidden=move || !state.offers_view(view) aria-selected=move || (shown.get() == Some(view)).to_string() on:click=choose>{view.title()}</button> }
     };
-    let views = View::TABS.into_iter().chain((index == 1).then_some(View::Rival));
+    let views = View::TABS.into_iter().chain([[View::Scale, View::Rival][index]]);
     view! { <div role="tablist" aria-label=["View", "Second view"][index]>{views.map(tab).collect_view()}</div> }
         .into_any()
 }
@@ -110,6 +110,7 @@ fn pane(state: State, index: usize) -> AnyView {
     view! {
         <div class="pane" on:click=move |event| act(state, &event, scroller.get())>
             {(index == 1).then(|| view! { <div class="bar">{tabs(state, 1)}</div> })}
+            {move || (shown.get() == Some(View::Scale)).then(|| super::scale::view(state))}
             <div class="scroller" role="tabpanel" tabindex="0" aria-label=move || shown.get().map(View::title) node_ref=scroller on:scroll=move |_| measure() />
             <div class="caption" inner_html=caption />
             {tools(state, index, shown, scroller)}
@@ -140,7 +141,7 @@ fn tools(state: State, index: usize, shown: Memo<Option<View>>, scroller: NodeRe
     let is_flow = move || matches!(shown.get(), Some(View::Flow | View::Rival));
     let is_split = move || state.panes.with(Vec::len) > 1;
     view! {
-        <div class="tools" hidden=move || { !state.offers(Control::Picture) && index == 0 }>
+        <div class="tools" hidden=move || { !state.offers(Control::Picture) && index == 0 && !is_split() }>
             <span hidden=move || !is_flow()>
                 {chip("−", "Zoom out", move || zoom(1.0 / 1.6))}
                 {chip("+", "Zoom in", move || zoom(1.6))}
@@ -148,6 +149,7 @@ fn tools(state: State, index: usize, shown: Memo<Option<View>>, scroller: NodeRe
                 {toggle("Indices", "Also draw indices and loop counters", |viewing| &mut viewing.show_indices)}
             </span>
             <span hidden=move || shown.get() != Some(View::Memory)>{toggle("Heat map", "Show values as shades", |viewing| &mut viewing.heat)}</span>
+            <span hidden=move || !is_flow() && shown.get() != Some(View::Memory)>{toggle("Table", "Show this picture as a table", |viewing| &mut viewing.as_table)}</span>
             {chip("SVG", "Save this picture as SVG", move || save(Format::Svg))}
             {chip("PNG", "Save this picture as PNG", move || save(Format::Png))}
             <button class="chip" hidden=move || { is_split() && index == 0 } on:click=split>{move || if is_split() { "One view" } else { "Two views" }}</button>

@@ -1,7 +1,8 @@
 //! What the page stores, and what the worker has last said about it.
 
-use super::storage;
-use crate::course::{Control, Lesson};
+use super::route::Screen;
+use super::storage::{self, Kind};
+use crate::course::{Answer, Control, Lesson};
 use crate::experiment::Experiment;
 use crate::finding::Finding;
 use crate::front::Interface;
@@ -9,6 +10,8 @@ use crate::view::{Frame, Pane, Seek, Summary, View, Viewing};
 use crate::worker::client::Client;
 use crate::worker::{RealRun, Request};
 use leptos::prelude::*;
+
+pub const NOT_SAVED: &str = "This browser's storage is full or blocked, so your changes will not survive a reload. Use File to save or export them.";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Progress {
@@ -18,14 +21,24 @@ pub enum Progress {
     Done(Result<RealRun, String>),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct State {
+    pub screen: RwSignal<Screen>,
     pub lesson: RwSignal<Lesson>,
+    /// Positions in the lesson's variants and sections.
+    pub variant: RwSignal<usize>,
+    pub section: RwSignal<usize>,
+    /// Inside another page: the views that it offers, or none for the lesson's own.
+    pub embedded: RwSignal<Option<Vec<View>>>,
+    pub is_presenting: RwSignal<bool>,
+    pub stops: RwSignal<Vec<u32>>,
+    /// The kernels that the Scale view times beside this one, with their names.
+    pub scaled: RwSignal<Vec<(String, Experiment)>>,
     pub experiment: RwSignal<Experiment>,
     /// Counts the learner's changes to the experiment.
     pub revision: RwSignal<u32>,
-    /// What the last reset replaced.
-    pub before_reset: RwSignal<Option<Experiment>>,
+    /// What the last reset, link or paste replaced.
+    pub undo: RwSignal<Option<Experiment>>,
     pub viewing: RwSignal<Viewing>,
     pub panes: RwSignal<Vec<Pane>>,
     pub breakpoints: RwSignal<Vec<u32>>,
@@ -42,6 +55,9 @@ pub struct State {
     /// Whether the worker has been busy for long enough to say so.
     pub is_slow: RwSignal<bool>,
     pub frame: RwSignal<Frame>,
+    /// To the facts of the section that is shown, by their positions in the lesson.
+    pub answers: RwSignal<Vec<Option<Answer>>>,
+    pub sequential: RwSignal<Progress>,
     pub simd: RwSignal<Progress>,
     pub gpu: RwSignal<Progress>,
     pub client: StoredValue<Client, LocalStorage>,
@@ -49,27 +65,15 @@ pub struct State {
 
 impl State {
     pub fn new() -> State {
+        let query = location().search().unwrap_or_default();
+        let embed = query.trim_start_matches('?').split('&').find_map(|field| field.strip_prefix("embed"));
+        let views =
+            |names: &str| names.split(['=', ',']).filter_map(|name| serde_json::from_value(name.into()).ok()).collect();
         State {
-            lesson: RwSignal::new(Lesson::at("").expect("the tests read every lesson")),
-            experiment: RwSignal::default(),
-            revision: RwSignal::default(),
-            before_reset: RwSignal::default(),
-            viewing: RwSignal::default(),
+            embedded: RwSignal::new(embed.map(views)),
             panes: RwSignal::new(vec![Pane::default()]),
-            breakpoints: RwSignal::default(),
             cursor_line: RwSignal::new(1),
-            more: RwSignal::default(),
-            notice: RwSignal::default(),
-            interface: RwSignal::default(),
-            findings: RwSignal::default(),
-            problem: RwSignal::default(),
-            summary: RwSignal::default(),
-            is_current: RwSignal::default(),
-            is_slow: RwSignal::default(),
-            frame: RwSignal::default(),
-            simd: RwSignal::default(),
-            gpu: RwSignal::default(),
-            client: StoredValue::new_local(Client::default()),
+            ..State::default()
         }
     }
 
@@ -77,22 +81,35 @@ impl State {
         expect_context()
     }
 
-    /// Opens the page at `fragment`, with the learner's draft of it if there is one.
-    pub fn navigate(self, fragment: &str) {
-        let found = Lesson::at(fragment);
-        self.notice.set(found.clone().err().unwrap_or_default());
-        let lesson = found.unwrap_or_else(|_| self.lesson.get_untracked());
-        self.experiment.set(storage::draft(&lesson.address).unwrap_or(lesson.experiment.clone()));
-        self.panes.update(|panes| {
-            *panes =
-                vec![Pane { view: lesson.views.first().copied().unwrap_or_default(), scroll: [0.0; 2], ..panes[0] }]
-        });
-        self.lesson.set(lesson);
-        self.before_reset.set(None);
+    /// The open experiment as it ships.
+    pub fn original(self) -> Experiment {
+        self.lesson
+            .with(|lesson| lesson.variants.get(self.variant.get()).map(|it| it.experiment.clone()).unwrap_or_default())
+    }
+
+    /// A change that one press undoes.
+    pub fn replace(self, experiment: Experiment) {
+        // Going back to the lesson's own needs no undo, and must not push the learner's work out of it.
+        if self.experiment.get_untracked() != untrack(|| self.original()) {
+            self.undo.set(Some(self.experiment.get_untracked()));
+            storage::save(Kind::Undo, &self.address(), self.undo.get_untracked().as_ref());
+        }
         self.interface.set(None);
-        self.summary.set(Summary::default());
-        self.viewing.set(Viewing { lane: Some(0), ..Viewing::default() });
-        self.revision.update(|revision| *revision += 1);
+        self.edit(|own| *own = experiment);
+    }
+
+    /// Two tabs on one page share its draft, so that neither saves over the other's work.
+    pub fn follow_other_tab(self, key: Option<String>) {
+        if key == Some(storage::key(Kind::Draft, &self.address())) && !storage::is_framed() {
+            self.experiment.set(storage::load(Kind::Draft, &self.address()).unwrap_or(self.original()));
+            self.revision.update(|revision| *revision += 1);
+        }
+    }
+
+    /// Goes to the step and lane of an answer, which may be from a run that is still to arrive.
+    pub fn show(self, answer: &Answer) {
+        self.viewing
+            .update(|it| (it.step, it.lane, it.node) = (answer.step.unwrap_or(it.step), answer.lane.or(it.lane), None));
     }
 
     pub fn edit(self, change: impl FnOnce(&mut Experiment)) {
@@ -102,15 +119,15 @@ impl State {
     }
 
     pub fn save_draft(self) {
-        let (lesson, experiment) = (self.lesson.read_untracked(), self.experiment.read_untracked());
-        if !storage::save_draft(&lesson.address, Some(&*experiment).filter(|&own| *own != lesson.experiment)) {
-            self.notice
-                .set("This browser's storage is full or blocked, so your changes will not survive a reload.".into());
+        let draft = Some(self.experiment.get_untracked()).filter(|own| *own != untrack(|| self.original()));
+        if !storage::save(Kind::Draft, &self.address(), draft.as_ref()) {
+            self.notice.set(NOT_SAVED.into());
         }
     }
 
     pub fn offers(self, control: Control) -> bool {
-        self.more.get() || self.lesson.with(|lesson| lesson.controls.contains(&control))
+        self.more.get()
+            || (self.embedded.with(Option::is_none) && self.lesson.with(|lesson| lesson.controls.contains(&control)))
     }
 
     pub fn offers_view(self, view: View) -> bool {
@@ -118,6 +135,8 @@ impl State {
             View::Rival => {
                 self.summary.with(|summary| summary.replay.as_ref().is_some_and(|replay| replay.schedules.is_some()))
             }
+            _ if self.panes.with(|panes| panes.iter().any(|pane| pane.view == view)) => true,
+            _ if let Some(views @ [_, ..]) = self.embedded.read().as_deref() => views.contains(&view),
             _ => self.more.get() || self.lesson.with(|lesson| lesson.views.contains(&view)),
         }
     }

@@ -1,6 +1,7 @@
 //! Moving through the run: buttons, keys, playing, and the timeline.
 
 use super::field::choice;
+use super::route::Screen;
 use super::state::State;
 use crate::course::Control;
 use crate::view::Seek;
@@ -11,10 +12,21 @@ use std::time::Duration;
 /// Steps a second.
 const SPEEDS: [u64; 5] = [1, 2, 5, 15, 60];
 
+fn is_within(event: &web_sys::KeyboardEvent, selector: &str) -> bool {
+    event_target::<web_sys::Element>(event).closest(selector).is_ok_and(|found| found.is_some())
+}
+
+pub fn is_typing(event: &web_sys::KeyboardEvent) -> bool {
+    is_within(event, "input:not([type=range]), textarea, select, [contenteditable], dialog")
+        || event.ctrl_key()
+        || event.meta_key()
+        || event.alt_key()
+}
+
 #[component]
 pub fn Transport() -> impl IntoView {
     let state = State::shared();
-    let step = Memo::new(move |_| state.viewing.with(|viewing| viewing.step));
+    let step = Memo::new(move |_| state.viewing.with(|viewing| viewing.step).min(state.summary.read().steps));
     let last = Memo::new(move |_| state.summary.with(|summary| summary.steps));
     let (is_playing, speed) = (RwSignal::new(false), RwSignal::new(1));
     let back = move || state.go_to(step.get().saturating_sub(1));
@@ -48,14 +60,7 @@ pub fn Transport() -> impl IntoView {
         }
     });
     window_event_listener(leptos::ev::keydown, move |event| {
-        let within = |selector: &str| {
-            event_target::<web_sys::Element>(&event).closest(selector).is_ok_and(|found| found.is_some())
-        };
-        if within("input:not([type=range]), textarea, select, [contenteditable]")
-            || event.ctrl_key()
-            || event.meta_key()
-            || event.alt_key()
-        {
+        if is_typing(&event) || state.screen.get() != Screen::Lab {
             return;
         }
         match event.key().as_str() {
@@ -64,7 +69,7 @@ pub fn Transport() -> impl IntoView {
             "Home" => state.go_to(0),
             "End" => state.go_to(u32::MAX),
             "p" => play(),
-            " " if !within("button, summary, a") => play(),
+            " " if !is_within(&event, "button, summary, a") => play(),
             "b" => seek(Seek::Barrier),
             "o" => seek(Seek::Over),
             "c" => resume(),
@@ -83,7 +88,7 @@ pub fn Transport() -> impl IntoView {
         )
     };
     view! {
-        <footer>
+        <footer hidden=move || state.screen.get() != Screen::Lab>
             <button title="Home" on:click=move |_| state.go_to(0)>"Start"</button>
             <button title="Left arrow" aria-label="Back" on:click=move |_| back()>"◀ Back"</button>
             <button class="primary" title="Right arrow" aria-label="Step" on:click=move |_| forward()>"Step ▶"</button>
@@ -100,6 +105,8 @@ pub fn Transport() -> impl IntoView {
                 <input type="range" aria-label="Timeline" min="0" max=last prop:value=move || { last.track(); step.get() } on:input=move |event| _ = event_target_value(&event).parse().map(|step| state.go_to(step)) />
             </div>
             <span class="counter">{counter}</span>
+            {super::present::controls(state)}
+            {move || state.embedded.read().is_some().then(|| view! { <a target="_blank" href=move || super::share::site() + &super::share::fragment(state).unwrap_or_default()>"Open in Lanelab"</a> })}
         </footer>
     }
 }

@@ -25,7 +25,10 @@ fn listings(program: &Program) -> [Listing; 2] {
         "The WGSL that WebGPU runs"
     };
     [
-        Listing { title: "The wasm that SIMD128 runs".into(), lines: crate::simd::compile(program).listing() },
+        Listing {
+            title: "The wasm that SIMD128 runs".into(),
+            lines: crate::simd::compile(program, crate::simd::Mode::PLAIN).listing(),
+        },
         Listing { title: title.into(), lines: wgsl },
     ]
 }

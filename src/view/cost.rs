@@ -59,6 +59,7 @@ fn totals(scene: &Scene, out: &mut String) {
         put!(out, "</tr>");
     };
     COUNTERS.iter().for_each(|(name, meaning, read)| row(name, meaning, &|run| read(&run.cost)));
+    row("Global accesses", "loads and stores of buffers, by a subgroup", &|run| run.cost.global_accesses);
     row("Work", "operations on data", &|run| run.work.into());
     row("Depth", "their longest chain", &|run| run.depth.into());
     put!(out, "</table></section>");

@@ -42,6 +42,9 @@ pub(super) fn draw(scene: &Scene, pane: &Pane) -> Picture {
         return Picture { markup: r#"<p class="empty">This run stores no values, so there is no flow to draw. The Lanes view shows its variables.</p>"#.into(), ..Picture::default() };
     }
     let step = if rival.is_some() { u32::MAX } else { scene.viewing.step };
+    if scene.viewing.as_table {
+        return super::table::flow(scene, flow, step);
+    }
     let drawn = || flow.rows.iter().flat_map(|row| &row.nodes).copied();
     let latest = drawn().map(|id| flow.node(id).step).filter(|&made| made <= step).max();
     let newest = drawn().filter(|&id| Some(flow.node(id).step) == latest);

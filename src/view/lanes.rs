@@ -92,6 +92,13 @@ impl Table<'_> {
                 first / width
             );
         }
+        if self.scene.now.kernel.lock_step {
+            put!(self.out, r#"</tr><tr><th scope="row">four-wide register</th>"#);
+            self.lanes
+                .clone()
+                .step_by(4)
+                .for_each(|first| put!(self.out, r#"<th class="subgroup" colspan="4">register {}</th>"#, first / 4));
+        }
         put!(self.out, r#"</tr><tr><th scope="row">lane</th>"#);
         for lane in self.lanes.clone() {
             put!(
@@ -196,7 +203,7 @@ impl Table<'_> {
         put!(
             self.out,
             r#"<tr class="{} {}"><th scope="row">"#,
-            class_if(is_variable && source.is_some(), "assigned"),
+            if is_variable { class_if(source.is_some(), "assigned") } else { "piece" },
             class_if(is_open, "open")
         );
         put!(

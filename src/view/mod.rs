@@ -10,8 +10,10 @@ mod flow;
 mod lanes;
 pub mod markup;
 mod memory;
+pub mod scale;
 mod sentence;
 mod session;
+mod table;
 
 pub use session::{Frame, Seek, Session, Summary};
 
@@ -33,13 +35,15 @@ pub enum View {
     Compiled,
     /// Flow, under the other schedule of a race.
     Rival,
+    /// Times at many sizes. The page draws it, since it is no picture of the trace.
+    Scale,
 }
 
 impl View {
     pub const TABS: [View; 5] = [View::Flow, View::Lanes, View::Memory, View::Cost, View::Compiled];
 
     pub fn title(self) -> &'static str {
-        ["Flow", "Lanes", "Memory", "Cost", "Compiled", "Other schedule"][self as usize]
+        ["Flow", "Lanes", "Memory", "Cost", "Compiled", "Other schedule", "Scale"][self as usize]
     }
 }
 
@@ -57,6 +61,7 @@ pub struct Viewing {
     pub radix: Radix,
     pub show_indices: bool,
     pub heat: bool,
+    pub as_table: bool,
     /// The Flow picture's column width in pixels; without one it fits the pane.
     pub zoom: Option<f32>,
     /// For the arrays that do not follow the current access: the first element shown.

@@ -26,14 +26,24 @@ pub(super) fn describe(scene: &Scene) -> String {
             .map(|launch| format!(", launch {}", launch + 1)),
     );
     let lane = if detail.active.contains(&scene.lane) { scene.lane } else { detail.active[0] };
-    let work = arithmetic(scene, detail, lane).map(|work| format!(" Lane {lane}{work}")).unwrap_or_default();
+    let who = if is_host(scene) { "There".into() } else { format!("Lane {lane}") };
+    let work = match &site.expansion {
+        Some(expansion) => format!(" From the macro: `{}`", clipped(expansion, 110)),
+        None => arithmetic(scene, detail, lane).map(|work| format!(" {who}{work}")).unwrap_or_default(),
+    };
     format!("<strong>{}.</strong> {}", prose(&place), prose(&(who_runs(scene, detail) + &work)))
+}
+
+fn is_host(scene: &Scene) -> bool {
+    scene.now.group.launch.is_none() && !scene.now.kernel.lock_step
 }
 
 fn who_runs(scene: &Scene, detail: &Detail) -> String {
     let (source, all) = (&scene.now.program.source, scene.now.kernel.lanes() as usize);
     let agree = |count: usize, one: &'static str, many: &'static str| if count == 1 { one } else { many };
-    let who = if detail.active.len() == all && all > 1 {
+    let who = if is_host(scene) {
+        "The host".into()
+    } else if detail.active.len() == all && all > 1 {
         format!("All {all} lanes")
     } else {
         words::capitalised(&words::lanes(&detail.active))
@@ -48,7 +58,8 @@ fn who_runs(scene: &Scene, detail: &Detail) -> String {
         }
         _ if detail.has_barrier => format!("{who} {} at the barrier", agree(count, "stops", "stop")),
         Some(taken) => {
-            let condition = clipped(&source.quote(scene.now.kernel.site(detail.site).span), 48);
+            let site = scene.now.kernel.site(detail.site);
+            let condition = clipped(&site.expansion.as_deref().map_or(source.quote(site.span), str::to_owned), 48);
             let outcome = match taken.len() {
                 0 => "false".to_owned(),
                 some if some == count => "true".to_owned(),

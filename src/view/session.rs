@@ -1,7 +1,7 @@
 //! An open experiment: its checked run, its trace, and the frames drawn from them.
 
 use super::{Pane, Picture, Scene, View, Viewing, compiled, cost, flow, lanes, memory, sentence, tuple};
-use crate::check::Cost;
+use crate::check::{Cost, Printed};
 use crate::engine::{self, Checked, Replay};
 use crate::experiment::{Experiment, Schedule};
 use crate::finding::Finding;
@@ -41,6 +41,8 @@ pub struct Summary {
     /// The outputs, shortly.
     pub result: Option<String>,
     pub launch: String,
+    /// The first lines that `printf` printed.
+    pub printed: Vec<Printed>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -75,7 +77,9 @@ impl Session {
         let leading = checked.replay.as_ref().and_then(|replay| replay.schedules).map(|[wrong, _]| wrong);
         if experiment.schedule.is_none() && leading.is_some_and(|wrong| wrong != Schedule::LockStep) {
             experiment.schedule = leading;
-            checked = Checked { replay: checked.replay, ..engine::check(&experiment, &program, &inputs) };
+            let replay = checked.replay;
+            checked = engine::check_once(&experiment, &program, &inputs);
+            checked.replay = replay;
         }
         let start = Machine::new(
             Rc::clone(&program),
@@ -91,6 +95,18 @@ impl Session {
         &self.checked.findings
     }
 
+    /// A counter of the Cost view, or `steps` or `dropped`, by the name that lessons and budgets use.
+    pub fn counter(&self, name: &str) -> Option<f64> {
+        let flow = &self.trace.flow;
+        match name {
+            "work" => Some(flow.work.into()),
+            "depth" => Some(flow.depth.into()),
+            "steps" => Some(self.trace.last_step().into()),
+            "dropped" => Some(flow.reduction.as_ref()?.dropped.len() as f64),
+            _ => self.checked.costs.total(&self.program).counter(name),
+        }
+    }
+
     pub fn summary(&self) -> Summary {
         const MOST_BARS: usize = 120;
         let (steps, program) = (&self.trace.steps, &self.program);
@@ -99,6 +115,7 @@ impl Session {
         let stretches = (0..count).map(|bar| &steps[bar * steps.len() / count..(bar + 1) * steps.len() / count]);
         let launches = self.experiment.dispatches().unwrap_or_default();
         let launch = match (&launches[..], program.device_kernels().next()) {
+            _ if !self.experiment.language.has_grid() => "launched by the source".into(),
             ([only], Some((_, kernel))) => {
                 format!(
                     "{} × {}",
@@ -128,6 +145,7 @@ impl Session {
             has_calls: program.kernels.iter().flat_map(|kernel| &kernel.sites).any(|site| !site.calls.is_empty()),
             result: self.checked.outputs.as_ref().map(|outputs| engine::digest(&self.experiment, program, outputs)),
             launch,
+            printed: self.checked.printed.iter().take(200).cloned().collect(),
         }
     }
 
@@ -173,9 +191,11 @@ impl Session {
         let draw = |pane: &Pane| match pane.view {
             View::Flow | View::Rival => flow::draw(&scene, pane),
             View::Lanes => lanes::draw(&scene),
+            View::Memory if viewing.as_table => super::table::memory(&scene),
             View::Memory => memory::draw(&scene, pane),
             View::Cost => cost::draw(&scene),
             View::Compiled => compiled::draw(&scene, pane),
+            View::Scale => Picture::default(),
         };
         let notes = detail.iter().flat_map(|detail| &detail.notes);
         Frame {

@@ -12,6 +12,13 @@ use web_sys::{MessageEvent, Worker};
 
 const CRASHED: &str = "The engine stopped unexpectedly. Your kernel and inputs are unchanged.";
 
+#[wasm_bindgen]
+extern "C" {
+    /// The address of the worker's script, which the page's loader and the worker itself both set.
+    #[wasm_bindgen(thread_local_v2, js_name = lanelabEngine)]
+    static ENGINE: JsValue;
+}
+
 #[derive(Clone, Default)]
 pub struct Client(Rc<RefCell<Option<Connection>>>);
 
@@ -55,7 +62,8 @@ impl Client {
     }
 
     fn connect(&self) -> Result<Connection, String> {
-        let worker = Worker::new("./worker_loader.js").map_err(|_| "This browser could not start a worker.")?;
+        let worker = Worker::new(&ENGINE.with(JsValue::as_string).unwrap_or_default())
+            .map_err(|_| "This browser could not start a worker.")?;
         let client = self.clone();
         let listener = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| client.receive(event.data()));
         worker.set_onmessage(Some(listener.as_ref().unchecked_ref()));

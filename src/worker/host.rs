@@ -11,17 +11,25 @@ extern "C" {
     fn now() -> f64;
 }
 
+fn own_scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
 /// Each reply is `[succeeded, text]`. The first, which answers nothing, says that the worker is ready.
 pub fn serve() {
-    let scope: DedicatedWorkerGlobalScope = js_sys::global().unchecked_into();
+    let scope = own_scope();
     // A panic inside a future would otherwise leave the page waiting for ever.
     std::panic::set_hook(Box::new(|panic| {
         console_error_panic_hook::hook(panic);
-        _ = js_sys::global().unchecked_into::<DedicatedWorkerGlobalScope>().post_message(&JsValue::NULL);
+        _ = own_scope().post_message(&JsValue::NULL);
     }));
     let (sender, mut requests) = futures_channel::mpsc::unbounded::<String>();
     let listener = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
-        _ = sender.unbounded_send(event.data().as_string().unwrap_or_default())
+        match event.data().as_string() {
+            Some(request) => _ = sender.unbounded_send(request),
+            // Another worker of the engine is sharing out a launch.
+            None => _ = own_scope().post_message(&crate::simd::assist(event.data().unchecked_ref())),
+        }
     });
     scope.set_onmessage(Some(listener.into_js_value().unchecked_ref()));
     wasm_bindgen_futures::spawn_local(async move {

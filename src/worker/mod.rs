@@ -5,8 +5,9 @@ pub mod client;
 #[cfg(target_arch = "wasm32")]
 pub mod host;
 
-use crate::engine::{self, Backend, Engine, Options, Verdict};
-use crate::experiment::Experiment;
+use crate::course::{self, Answer, Exercise, Fact, Grader};
+use crate::engine::{self, Backend, Engine, Options, Target, Verdict};
+use crate::experiment::{Experiment, Language};
 use crate::finding::Finding;
 use crate::front::{Failure, Interface};
 use crate::view::{Pane, Seek, Session, Summary, Viewing};
@@ -22,6 +23,14 @@ pub enum Request {
     Seek(u32, Seek),
     /// Runs the open experiment on a compiled back end. Answered with [`RealRun`].
     RunForReal(Backend),
+    /// Answered with an [`Answer`](crate::course::Answer) for each that has one.
+    Facts(Vec<Fact>),
+    /// Runs this C++ on the open experiment's inputs. Answered with [`RealRun`].
+    Sequential(String),
+    /// Answered with a [`Grade`](crate::course::Grade).
+    Grade(Box<Exercise>, Language, String),
+    /// Times an experiment on this many elements. Answered with a [`Timing`](crate::engine::Timing), or why there is none.
+    Scale(Box<Experiment>, u32, Target),
     /// `lanelab.run`, with the experiment and options as their JSON. Answered with a report.
     Run(String, String),
 }
@@ -51,6 +60,7 @@ pub struct Service {
     experiment: Experiment,
     /// The last experiment that ran, which stays on screen while the kernel has errors.
     session: Option<Session>,
+    is_current: bool,
     reference: Option<(Backend, crate::step::Buffers)>,
 }
 
@@ -60,7 +70,13 @@ fn json(value: impl Serialize) -> Result<String, String> {
 
 impl Service {
     pub fn new(clock: fn() -> f64) -> Service {
-        Service { engine: Engine::new(clock), experiment: Experiment::default(), session: None, reference: None }
+        Service {
+            engine: Engine::new(clock),
+            experiment: Experiment::default(),
+            session: None,
+            is_current: false,
+            reference: None,
+        }
     }
 
     pub async fn answer(&mut self, request: &str) -> Result<String, String> {
@@ -69,6 +85,20 @@ impl Service {
             Request::Frame(viewing, panes) => json(self.session()?.frame(&viewing, &panes)),
             Request::Seek(from, seek) => json(self.session()?.seek(from, &seek)),
             Request::RunForReal(backend) => json(self.run_for_real(backend).await?),
+            Request::Facts(facts) => json(self.facts(&facts)),
+            Request::Sequential(source) => {
+                let Session { experiment, program, checked, .. } = self.session()?;
+                let (result, verdict) =
+                    engine::against_sequential(&source, experiment, program, checked.outputs.as_ref())?;
+                json(RealRun {
+                    result,
+                    adapter: None,
+                    milliseconds: None,
+                    verdict: verdict.map(|verdict| (Backend::Step, verdict)),
+                })
+            }
+            Request::Grade(exercise, language, source) => json(Grader::new(&exercise)?.grade(language, &source)),
+            Request::Scale(experiment, elements, target) => json(self.engine.time(&experiment, elements, target).await),
             Request::Run(experiment, options) => {
                 let options =
                     serde_json::from_str(&options).map_err(|error| format!("The options cannot be read: {error}."))?;
@@ -81,13 +111,22 @@ impl Service {
         self.session.as_ref().ok_or("Nothing has run yet.".into())
     }
 
+    fn facts(&self, facts: &[Fact]) -> Vec<Option<Answer>> {
+        let answers = |group: &[Fact]| {
+            let other = group[0].about.as_ref().map(|about| Session::open(about, false).ok());
+            let session = other.as_ref().map_or(self.session.as_ref().filter(|_| self.is_current), Option::as_ref);
+            group.iter().map(|fact| course::answer(&fact.query, session?).ok()).collect::<Vec<_>>()
+        };
+        facts.chunk_by(|a, b| a.about == b.about).flat_map(answers).collect()
+    }
+
     fn open(&mut self, mut experiment: Experiment, before: Option<Interface>, show_indices: bool) -> Opened {
         let mut opened = Opened::default();
         let session = engine::fit(&mut experiment, before.as_ref()).and_then(|interface| {
             opened.fitted = Some((experiment.clone(), interface));
             Session::open(&experiment, show_indices)
         });
-        (self.experiment, self.reference) = (experiment, None);
+        (self.experiment, self.reference, self.is_current) = (experiment, None, session.is_ok());
         match session {
             Ok(session) => {
                 (opened.findings, opened.summary) = (session.findings().to_vec(), Some(session.summary()));

@@ -15,7 +15,10 @@ test("without WebGPU the kernel runs on SIMD128, and the page says so", async ()
 
 test("lanelab.run is rejected when the named back end cannot run", async () => {
   const lab = await browser.open();
-  const run = lab.page.evaluate((it) => lanelab.run(it, { backend: "gpu" }), loadExperiment("lessons/tree-sum.json"));
+  const run = lab.page.evaluate(
+    (it) => lanelab.run(it, { backend: "gpu" }),
+    loadExperiment("lessons/tree-sum/wgsl.json"),
+  );
   await assert.rejects(run, /no WebGPU adapter/);
   await lab.close();
 });

@@ -32,10 +32,11 @@ export async function startBrowser({ webgpu }) {
   });
   return {
     /** `experiment` becomes the page's draft; `prepare` runs before the page loads. */
-    async open(fragment = "", { experiment, prepare, ...options } = {}) {
+    async open(fragment = "", { experiment, prepare, tour, ...options } = {}) {
       const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, ...options });
       page.setDefaultTimeout(30_000);
       const lab = new Lab(page);
+      if (!tour) await page.addInitScript(() => window === top && localStorage.setItem("lanelab:done:tour", "true"));
       if (experiment) {
         const draft = [`lanelab:draft:${fragment}`, JSON.stringify(experiment)];
         await page.addInitScript(([key, text]) => localStorage.getItem(key) ?? localStorage.setItem(key, text), draft);

@@ -4,7 +4,7 @@ import { loadExperiment, startBrowser } from "./page.js";
 
 const browser = await startBrowser({ webgpu: true });
 after(() => browser.close());
-const TREE_SUM = loadExperiment("lessons/tree-sum.json");
+const TREE_SUM = loadExperiment("lessons/tree-sum/wgsl.json");
 
 test("the opening page sums sixteen values, and follows an edit to one of them", async () => {
   const lab = await browser.open();

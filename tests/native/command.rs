@@ -17,7 +17,7 @@ pub fn scratch(name: &str, text: &str) -> String {
 #[test]
 fn a_correct_kernel_exits_with_0_and_reports_its_outputs() {
     for backend in ["step", "simd", "gpu"] {
-        let (status, out, _) = lanelab(&["run", "lessons/tree-sum.json", "--backend", backend, "--json"]);
+        let (status, out, _) = lanelab(&["run", "lessons/tree-sum/wgsl.json", "--backend", backend, "--json"]);
         let report: Value = serde_json::from_str(&out).unwrap();
         assert_eq!(
             (status, &report["backend"], &report["outputs"]["total"]["u32"][0]),

@@ -33,7 +33,7 @@ fn a_race_names_lanes_element_and_lines_once() {
 
 #[test]
 fn a_race_that_lock_step_hides_leads_with_a_schedule_that_goes_wrong() {
-    let mut experiment = lanelab::cli::load("lessons/tree-sum.json".as_ref()).unwrap();
+    let mut experiment = lanelab::cli::load("lessons/tree-sum/wgsl.json".as_ref()).unwrap();
     experiment.source = Some(experiment.text().replace("    workgroupBarrier();\n", ""));
     let replay = step(&experiment).replay.unwrap();
     let ([wrong, right], values) = (replay.schedules.unwrap(), replay.difference.unwrap().values);

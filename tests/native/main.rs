@@ -6,6 +6,7 @@ mod command;
 mod cost;
 mod findings;
 mod flow;
+mod fuzz;
 mod inputs;
 mod lessons;
 mod races;

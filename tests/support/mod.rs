@@ -1,9 +1,13 @@
 //! The cases in `tests/cases`, and the check of a report against a case's expected result.
 
+pub mod edges;
+pub mod generated;
+pub mod hostile;
+
 use include_dir::{Dir, include_dir};
 use indexmap::IndexMap;
 use lanelab::engine::{Backend, Engine, Options, Report};
-use lanelab::experiment::{Argument, Experiment, Language, Sizes};
+use lanelab::experiment::{Argument, Experiment, Sizes};
 use lanelab::finding::Kind;
 use serde::Deserialize;
 
@@ -51,10 +55,20 @@ pub fn case(name: &str) -> Case {
 
 pub fn cases() -> impl Iterator<Item = Case> {
     let files = FILES.dirs().flat_map(Dir::files);
-    files
-        .filter_map(|file| file.path().to_str()?.strip_suffix(".expected.json"))
-        .map(case)
-        .filter(|case| case.experiment.language == Language::Wgsl)
+    files.filter_map(|file| file.path().to_str()?.strip_suffix(".expected.json")).map(case)
+}
+
+/// The report, and the bytes of all its outputs.
+pub async fn run(engine: &mut Engine, experiment: &Experiment, backend: Backend) -> Result<(Report, Vec<u8>), String> {
+    let report = engine.run(experiment, &Options { backend, ..Options::default() }).await?;
+    let outputs = report.outputs.iter().flat_map(IndexMap::values);
+    let bytes = outputs.flat_map(|output| output.bytes(&Sizes::default()).unwrap()).collect();
+    Ok((report, bytes))
+}
+
+/// `quick` seeds from 0, or as many times more as `LANELAB_ROUNDS` said when the tests were built.
+pub fn seeds(quick: u64) -> std::ops::Range<u64> {
+    0..quick * option_env!("LANELAB_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap())
 }
 
 /// Runs every correct or refused case on `backend`, and on the stepper the faulty ones too.

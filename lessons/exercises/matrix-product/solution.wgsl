@@ -15,7 +15,6 @@ fn main(@builtin(local_invocation_id) local: vec3u,
   let row = id.y;
   let col = id.x;
   // A copy, so that loops do not read the uniform again.
-  let inner = inner;
   var sum = 0.0;
   for (var start = 0u; start < inner; start += 8) {
     tile_a[y][x] = 0;

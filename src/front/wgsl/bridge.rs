@@ -218,7 +218,13 @@ fn drop_arguments(block: &mut naga::Block, dropped: &[Vec<bool>]) {
                 arguments.retain(|_| drops.next() != Some(&true));
             }
             Statement::SubgroupGather {
-                mode: mode @ (GatherMode::Broadcast(_) | GatherMode::Shuffle(_) | GatherMode::QuadBroadcast(_)),
+                mode:
+                    mode @ (GatherMode::Broadcast(_)
+                    | GatherMode::Shuffle(_)
+                    | GatherMode::ShuffleXor(_)
+                    | GatherMode::ShuffleUp(_)
+                    | GatherMode::ShuffleDown(_)
+                    | GatherMode::QuadBroadcast(_)),
                 ..
             } => *mode = GatherMode::BroadcastFirst,
             Statement::Block(inner) => drop_arguments(inner, dropped),

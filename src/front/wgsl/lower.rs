@@ -46,7 +46,7 @@ pub struct Frame<'a> {
     /// The position in the outline of the statement being lowered.
     pub statement: Option<usize>,
     /// The outline's statements that have had their step.
-    pub stepped: Vec<usize>,
+    pub stepped: rustc_hash::FxHashSet<usize>,
     /// For each variable in scope: where, and the scope that it was added to.
     pub scopes: Vec<(Span, Option<VariableId>)>,
 }
@@ -64,7 +64,7 @@ impl<'a> Frame<'a> {
             breaks: vec![],
             continues: vec![],
             statement: None,
-            stepped: vec![],
+            stepped: Default::default(),
             scopes: vec![],
         }
     }

@@ -37,7 +37,7 @@ fn span(span: naga::Span) -> Span {
 impl Unit {
     pub fn parse(source: &Source) -> Result<Unit, Box<Finding>> {
         let tokens = token::tokens(source.text());
-        bridge::check_tokens(&tokens)?;
+        bridge::check_tokens(&tokens).and_then(|()| types::check_structs(&tokens))?;
         let bridged = bridge::bridge(source.text(), &tokens)?;
         let module = naga::front::wgsl::parse_str(&bridged.text)
             .map_err(|error| errors::parse_error(&error, source, &tokens))?;
@@ -67,7 +67,7 @@ impl Unit {
 
     fn entry(&self, setup: &Setup) -> Result<(Vec<String>, &naga::EntryPoint), Failure> {
         let names = self.entries();
-        let chosen = choose_entry(&names, setup, "`@compute`")?;
+        let chosen = choose_entry(&names, setup.entry.as_deref(), "`@compute`")?;
         Ok((names, self.kernels().nth(chosen).expect("the names are theirs")))
     }
 
@@ -113,6 +113,6 @@ impl Lowerer<'_> {
             AddressSpace::Storage { .. } => Role::Input,
             _ => return Ok(None),
         };
-        Ok(Some(Parameter { name: global.name.clone().unwrap_or_default(), ty: self.ty(global.ty)?, role }))
+        Ok(Some(Parameter::new(global.name.as_deref().unwrap_or_default(), self.ty(global.ty)?, role)))
     }
 }

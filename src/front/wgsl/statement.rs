@@ -60,7 +60,7 @@ impl<'a> Lowerer<'a> {
     /// Begins the step of the statement that holds `at`, unless it has had one.
     fn reach(&mut self, at: Span) -> Lowered<()> {
         let Some(index) = self.outlined(at).filter(|index| !self.frame.stepped.contains(index)) else { return Ok(()) };
-        self.frame.stepped.push(index);
+        self.frame.stepped.insert(index);
         self.declare_before(self.unit.outline[index].span.start)?;
         self.begin_statement(index)
     }
@@ -68,11 +68,12 @@ impl<'a> Lowerer<'a> {
     /// Steps through the declarations in scope at `position` for which naga has no statement.
     fn declare_before(&mut self, position: u32) -> Lowered<()> {
         self.finish_statement()?;
-        for (index, statement) in self.unit.outline.iter().enumerate() {
-            let in_scope =
-                statement.declares.as_ref().is_some_and(|it| it.scope.range().contains(&(position as usize)));
-            if in_scope && !self.frame.stepped.contains(&index) {
-                self.frame.stepped.push(index);
+        let outline = &self.unit.outline;
+        let is_in_scope = |&index: &usize| {
+            outline[index].declares.as_ref().is_some_and(|it| it.scope.range().contains(&(position as usize)))
+        };
+        for index in (0..outline.len()).filter(is_in_scope) {
+            if self.frame.stepped.insert(index) {
                 self.begin_statement(index)?;
                 self.finish_statement()?;
             }

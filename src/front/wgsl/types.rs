@@ -45,6 +45,26 @@ pub fn member_attributes(tokens: &[Token], module: &naga::Module) -> MemberAttri
     (0..tokens.len()).filter_map(attribute).collect()
 }
 
+/// naga walks a struct once for every use of it inside another, so one too intricate must not reach it.
+pub fn check_structs(tokens: &[Token]) -> Result<(), Box<Finding>> {
+    let starts = (0..tokens.len().saturating_sub(2)).filter(|&at| matches!(tokens[at].text, "struct" | "alias"));
+    let declarations: Vec<_> = starts
+        .map(|at| (tokens[at + 1], &tokens[at + 2..find(tokens, at + 3, &["}", ";", "struct", "alias"])]))
+        .collect();
+    let mut known = rustc_hash::FxHashMap::<&str, (usize, usize)>::default();
+    // Each round settles one more level, in whatever order they are declared.
+    for (name, body) in declarations.iter().cycle().take(declarations.len() * (crate::limits::TYPE_DEPTH + 1)) {
+        let used = body
+            .windows(2)
+            .filter(|pair| pair[0].text != "{" && pair[0].text != ",")
+            .filter_map(|pair| known.get(pair[1].text));
+        let intricacy = used.fold((1, 1), |(depth, members), inner| (depth.max(inner.0 + 1), members + inner.1));
+        crate::front::check_type(intricacy, name.span)?;
+        known.insert(name.text, intricacy);
+    }
+    Ok(())
+}
+
 impl Lowerer<'_> {
     fn attribute(&self, owner: &naga::Type, member: &naga::StructMember, name: &str) -> Option<u32> {
         self.unit.attributes.get(&[owner.name.clone()?, member.name.clone()?, name.to_owned()]).copied()
@@ -110,6 +130,7 @@ impl Lowerer<'_> {
             }
             _ => return Err(Finding::unsupported(self.builder.span, "textures and samplers").into()),
         };
+        crate::front::check_type(lowered.intricacy(), self.builder.span)?;
         self.types.insert(handle, lowered.clone());
         Ok(lowered)
     }

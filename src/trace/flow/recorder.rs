@@ -335,11 +335,17 @@ impl Recorder {
                 }
                 total = level[0];
             }
-            for lane in members() {
-                let (before, own) = (total, self.held(value, lane));
-                if let Collective::InclusiveScan(combine) | Collective::ExclusiveScan(combine) = op {
-                    total = join(self, combine, total, own, lane);
+            // A scan is drawn as hardware does it, in rounds that reach twice as far.
+            let mut scanned: Vec<NodeId> = members().map(|lane| self.held(value, lane)).collect();
+            if let Collective::InclusiveScan(combine) | Collective::ExclusiveScan(combine) = op {
+                for reach in (0..subgroup.len().next_power_of_two().ilog2()).map(|round| 1 << round) {
+                    for (at, lane) in members().enumerate().filter(|(at, _)| at & reach != 0) {
+                        scanned[at] = join(self, combine, scanned[(at & !(reach - 1)) - 1], scanned[at], lane);
+                    }
                 }
+            }
+            for (at, lane) in members().enumerate() {
+                let before = at.checked_sub(1).map_or(0, |previous| scanned[previous]);
                 let id = match op {
                     Collective::First => self.held(value, first),
                     Collective::Shuffle => {
@@ -347,7 +353,8 @@ impl Recorder {
                     }
                     Collective::ExclusiveScan(_) if before != 0 => self.add(now, Kind::Moved, [before, 0, 0], to, lane),
                     Collective::ExclusiveScan(_) => 0,
-                    Collective::Reduce(_) | Collective::InclusiveScan(_) => total,
+                    Collective::InclusiveScan(_) => scanned[at],
+                    Collective::Reduce(_) => total,
                 };
                 self.hold(now, to, lane, id);
             }

@@ -1,6 +1,6 @@
 typedef union { float f; uint u; ushort halves[2]; uchar bytes[4]; } Word;
 typedef struct { char tag; long id; short count; } Padded;
-typedef struct __attribute__((packed)) { char tag; int id; } Packed;
+typedef struct { char tag; char id[4]; } Packed;
 
 __kernel void dissect(__global const float *x, __global uint *fields, __global uint *swapped, __global uint *sizes)
 {

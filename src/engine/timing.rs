@@ -1,0 +1,215 @@
+//! Times a kernel at another size, for the Scale view and `lanelab time`.
+
+use super::device::Device;
+use super::{Engine, Verdict, check_once, compare, compile, fit, has_loops, inputs};
+use crate::experiment::{Experiment, Fill, Part, Size, Values};
+use crate::front::{Failure, Role};
+use crate::ir::{Builtin, Inst, Program, Space, any_inst};
+use crate::simd::Mode;
+use crate::step::Buffers;
+use serde::{Deserialize, Serialize};
+use std::rc::Rc;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(not(target_arch = "wasm32"), derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+pub enum Target {
+    /// The same compiler, without vectors or threads.
+    #[default]
+    OneLane,
+    Simd,
+    Gpu,
+}
+
+impl Target {
+    pub const ALL: [Target; 3] = [Target::OneLane, Target::Simd, Target::Gpu];
+
+    pub fn title(self) -> &'static str {
+        ["One lane at a time", "SIMD128", "WebGPU"][self as usize]
+    }
+}
+
+/// Times are in milliseconds.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Timing {
+    /// Values in the largest buffer.
+    pub elements: u32,
+    /// In all the buffers.
+    pub bytes: u64,
+    pub upload: f64,
+    /// A median, by the device's timestamps where it has them.
+    pub kernel: f64,
+    pub read_back: f64,
+    pub adapter: Option<String>,
+    /// How its outputs compare with the first target's at this size.
+    pub check: String,
+}
+
+fn sentence(failure: Failure) -> String {
+    match failure {
+        Failure::Kernel(findings) => findings[0].message.clone(),
+        Failure::Experiment(reason) => reason,
+    }
+}
+
+fn count(experiment: &Experiment, part: &Part) -> u32 {
+    part.count(&experiment.sizes).unwrap_or(u32::MAX)
+}
+
+fn largest(experiment: &Experiment) -> u32 {
+    experiment.args.values().flat_map(|argument| &argument.parts).map(|part| count(experiment, part)).max().unwrap_or(0)
+}
+
+/// `len` values that stay within the range of those that `part` has.
+fn refill(part: &mut Part, len: Size) {
+    let greatest = |values: &[serde_json::Value]| {
+        values.iter().map(|value| value.as_f64().unwrap_or(255.0)).fold(0.0, f64::max) as u32
+    };
+    match &mut part.values {
+        Values::Fill(fill) => fill.len = len,
+        Values::List(values) => {
+            let modulus = Some(greatest(values))
+                .filter(|&greatest| greatest > 0)
+                .map(|greatest| greatest.saturating_add(1).into());
+            part.values =
+                Values::Fill(Fill { len, fill: modulus.as_ref().map(|_| "hash".into()), modulus, scale: None }.into());
+        }
+    }
+}
+
+/// The experiment with about this many values in its largest buffer: by its first named size, or else by growing its
+/// grid and its buffers of open length in proportion.
+fn scaled(experiment: &Experiment, elements: u32) -> Result<Experiment, String> {
+    let (mut scaled, before) = (experiment.clone(), largest(experiment).max(1));
+    if let Some((name, &size)) = experiment.sizes.get_key_value("n").or(experiment.sizes.first()) {
+        let parts = scaled.args.values_mut().flat_map(|argument| &mut argument.parts);
+        parts
+            .filter(|part| matches!(&part.values, Values::List(list) if list.len() as i64 == size && size > 1))
+            .for_each(|part| refill(part, Size::from_text(name)));
+        let (unit, mut low, mut high) = (size.max(1), 1, i64::from(elements));
+        while low < high {
+            scaled.sizes[name] = (low + high) / 2 * unit;
+            (low, high) =
+                if largest(&scaled) < elements { ((low + high) / 2 + 1, high) } else { (low, (low + high) / 2) };
+        }
+        scaled.sizes[name] = low * unit;
+        return if largest(&scaled) > before || before >= elements {
+            Ok(scaled)
+        } else {
+            Err(format!("No buffer's length follows the size `{name}`."))
+        };
+    }
+    let (interface, factor) = (fit(&mut scaled, None).map_err(sentence)?, elements.div_ceil(before));
+    let reads_its_place = |inst: &Inst| matches!(inst, Inst::Builtin { builtin: Builtin::WorkgroupId(0), .. });
+    let has_grid =
+        compile(experiment).map_err(sentence)?.kernels.iter().any(|kernel| any_inst(&kernel.body, reads_its_place));
+    let dispatch =
+        experiment.dispatches()?.pop().filter(|it| it.workgroups[1..] == [1, 1] && experiment.launches.is_empty());
+    let Some(dispatch) = dispatch.filter(|_| has_grid || !experiment.language.has_grid()) else {
+        return Err("Lanelab cannot tell how this kernel grows. It needs to use its workgroup's x in a one-dimensional launch, or an experiment with a named size.".into());
+    };
+    scaled.workgroups = vec![dispatch.workgroups[0].saturating_mul(factor).into()];
+    for parameter in interface.parameters.iter().filter(|it| it.role != Role::Local) {
+        for part in &mut scaled.args[&parameter.name].parts {
+            let len = count(experiment, part);
+            match &mut part.values {
+                _ if parameter.ty.open_array().is_some() => refill(part, len.saturating_mul(factor).into()),
+                Values::List(values) if parameter.role == Role::Value => values
+                    .iter_mut()
+                    .filter(|value| **value == before)
+                    .for_each(|value| *value = (before * factor).into()),
+                _ => {}
+            }
+        }
+    }
+    Ok(scaled)
+}
+
+impl Engine {
+    pub async fn time(&mut self, experiment: &Experiment, elements: u32, target: Target) -> Result<Timing, String> {
+        /// Up to this many values, the stepper checks the kernel first and gives the outputs to compare with.
+        const CHECKED: u32 = 2000;
+        let experiment = scaled(experiment, elements)?;
+        let program = compile(&experiment).map_err(sentence)?;
+        self.timed.take_if(|(known, _)| *known != experiment);
+        if self.timed.is_none() && largest(&experiment) <= CHECKED {
+            let checked = check_once(&experiment, &program, &inputs(&experiment, &program)?);
+            if let Some(error) = checked.findings.iter().find(|finding| finding.kind.is_error()) {
+                return Err(format!("At this size the kernel has a fault. {}", error.message));
+            }
+            self.timed = checked.outputs.map(|outputs| (experiment.clone(), outputs));
+        }
+        // Only what has ended on the CPU reaches the GPU.
+        if self.timed.is_none() && target == Target::Gpu && has_loops(&program) {
+            self.timed = Some((experiment.clone(), self.measure(&experiment, &program, Target::Simd, 0).await?.1));
+        }
+        let (mut timing, outputs) = self.measure(&experiment, &program, target, 9).await?;
+        timing.check = match self.timed.as_ref().map(|(_, first)| compare(&experiment, &program, first, &outputs)) {
+            None => "the reference".into(),
+            Some(Verdict::Identical) => "✓ agrees".into(),
+            Some(Verdict::Rounding(_)) => "≈ agrees".into(),
+            Some(Verdict::Differs(difference)) => format!("✗ `{}` differs", difference.element),
+        };
+        self.timed.get_or_insert((experiment, outputs));
+        Ok(timing)
+    }
+
+    /// The first run warms up and gives the outputs. Up to `samples` more are timed.
+    async fn measure(
+        &mut self,
+        experiment: &Experiment,
+        program: &Rc<Program>,
+        target: Target,
+        samples: usize,
+    ) -> Result<(Timing, Buffers), String> {
+        /// Short runs are repeated for this long, since a browser's clock is coarse.
+        const SHORTEST: f64 = 2.0;
+        const LONGEST: f64 = 1500.0;
+        if target == Target::OneLane
+            && program.device_kernels().any(|(_, kernel)| kernel.lock_step || kernel.uses_subgroups())
+        {
+            return Err("Its lanes work together, so they cannot run one at a time.".into());
+        }
+        let (clock, gpu) = (self.clock, if target == Target::Gpu { Some(self.gpu().await?) } else { None });
+        let mode =
+            if target == Target::OneLane { Mode { one_lane: true, threads: 1 } } else { Mode::fastest(program, None) };
+        let mut device = Device::new(program, gpu.as_ref(), mode).await?;
+        let upload = device.fill(experiment, program, clock).await?;
+        let run = async |device: &mut Device| {
+            device
+                .run(experiment, program)
+                .await?
+                .map_or(Ok(()), |_| Err("A loop did not end at this size.".to_owned()))
+        };
+        run(&mut device).await?;
+        let started = clock();
+        let outputs = device.read_writable(program).await?;
+        let (read_back, mut times) = (clock() - started, vec![]);
+        while times.len() < samples && (times.is_empty() || clock() - started < LONGEST) {
+            let (started, mut runs) = (clock(), 0.0);
+            while runs == 0.0 || clock() - started < SHORTEST {
+                run(&mut device).await?;
+                runs += 1.0;
+            }
+            let elapsed = (clock() - started) / runs;
+            times.push(device.last_run_milliseconds().await.unwrap_or(elapsed));
+        }
+        times.sort_by(f64::total_cmp);
+        let (kernel, bytes) = (
+            times.get(times.len() / 2).copied().unwrap_or(0.0),
+            program.memories_in(Space::Buffer).map(|(_, it)| u64::from(it.size)).sum(),
+        );
+        Ok((
+            Timing {
+                elements: largest(experiment),
+                bytes,
+                upload,
+                kernel,
+                read_back,
+                adapter: gpu.map(|gpu| gpu.name()),
+                check: String::new(),
+            },
+            outputs,
+        ))
+    }
+}
