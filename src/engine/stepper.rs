@@ -119,7 +119,7 @@ impl Reruns<'_> {
             .filter(|kernel| crate::ir::any_inst(&kernel.body, |inst| test(inst, &|_| true)))
             .find_map(|kernel| {
                 let (mut builder, body) = Builder::reopen(self.program.memories.clone(), kernel.clone());
-                simplify::simplify(&mut builder, body);
+                simplify::simplify(&mut builder, body, simplify::Aim::Legibility);
                 let (mut used, mut found) = (vec![], None);
                 for_each_stmt(&builder.kernel.body, &mut |stmt| used.extend(stmt.operands()));
                 for_each_stmt(&builder.kernel.body, &mut |stmt| match stmt {

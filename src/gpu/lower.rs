@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 /// In the result, an address's offset counts words.
 pub fn lower(program: &Program, kernel: &Kernel) -> Result<(Builder, Names), String> {
     let (mut b, body) = Builder::reopen(program.memories.clone(), kernel.clone());
-    let names = simplify(&mut b, body);
+    let names = simplify(&mut b, body, simplify::Aim::Legibility);
     let mut exchange = Exchange { width: program.subgroup_size, slots: FxHashMap::default() };
     rewrite(&mut b, &mut |b, inst| exchange.inst(b, inst))?;
     if Uniformity::new(&b.kernel, &b.memories, Among::Workgroup).has_divergent_barrier {

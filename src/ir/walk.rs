@@ -120,6 +120,18 @@ impl Inst {
         }
     }
 
+    pub fn results_mut(&mut self) -> &mut [Reg] {
+        match self {
+            Inst::Load { to, .. } => to,
+            Inst::Compute { to, .. }
+            | Inst::Builtin { to, .. }
+            | Inst::Forget { to, .. }
+            | Inst::Atomic { to, .. }
+            | Inst::Collective { to, .. } => std::slice::from_mut(to),
+            _ => &mut [],
+        }
+    }
+
     pub fn operands(&self) -> Vec<Reg> {
         let mut operands = vec![];
         self.clone().replace_operands(&mut |reg| {

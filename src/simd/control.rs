@@ -3,7 +3,7 @@
 //! Code runs only while some lane is active, so uniform stores need no test of the mask.
 
 use super::emitter::Emitter;
-use crate::ir::{Label, Reg, Stmt};
+use crate::ir::{Inst, Label, Reg, Stmt};
 use crate::source::Span;
 use wasm_encoder::{BlockType, ValType};
 
@@ -126,7 +126,20 @@ impl Emitter<'_> {
 
     /// Emits `block`, and jumps to the end of the wasm block at `done` once no lane is left.
     pub fn block(&mut self, block: &[Stmt], done: u32) {
-        for stmt in block {
+        let mut loaded = vec![];
+        for (at, stmt) in block.iter().enumerate() {
+            if stmt.results().iter().any(|to| loaded.contains(to)) {
+                continue;
+            }
+            if let Stmt::Inst(Inst::Load { address, .. }, span) = stmt
+                && !matches!(self.stride(address.offset), Some(0 | 4))
+                && let Some(four) = self.prepared.offsets.four_words(self.kernel, &block[at..])
+            {
+                self.locate(*span);
+                self.load_four(four, address);
+                loaded.extend(four);
+                continue;
+            }
             let (loses_lanes, was_full) = (self.loses_lanes(stmt), self.is_full);
             self.stmt(stmt, loses_lanes);
             self.is_full = was_full && !loses_lanes;
@@ -214,13 +227,12 @@ impl Emitter<'_> {
     }
 
     fn masked_arm(&mut self, arm: &[Stmt]) {
-        /// Up to this many operations cost less than a branch that may be mispredicted.
-        const CHEAP: usize = 8;
+        if arm.is_empty() {
+            return;
+        }
         let done = self.open();
         self.is_full = false;
-        if arm.len() > CHEAP || !arm.iter().all(|stmt| matches!(stmt, Stmt::Inst(crate::ir::Inst::Compute { .. }, _))) {
-            self.jump_if_all_idle(done);
-        }
+        self.jump_if_all_idle(done);
         self.block(arm, done);
         self.close();
     }

@@ -95,9 +95,7 @@ pub fn emit(prepared: &Prepared, buffers: &[u32], top: u32, loops: &mut Vec<Span
             let start = reserve(&mut e.top, memory.size);
             e.addresses[id.index()] = start;
             if memory.contents == Contents::Zeros {
-                e.code().i32_const(start as i32);
-                e.add_area();
-                e.code().i32_const(0).i32_const(memory.size as i32).memory_fill(0);
+                e.clear(start, memory.size);
             }
         }
     }
@@ -130,6 +128,21 @@ impl Emitter<'_> {
     pub fn add_area(&mut self) {
         if self.prepared.is_threaded {
             self.code().local_get(AREA).i32_add();
+        }
+    }
+
+    /// `memory.fill` is a call out of the module, which takes longer than clearing a small tile.
+    fn clear(&mut self, start: u32, bytes: u32) {
+        const SMALL: u32 = 2048;
+        for at in (0..bytes).step_by(if bytes <= SMALL { 16 } else { bytes as usize }) {
+            self.code().i32_const(start as i32);
+            self.add_area();
+            let mut code = self.code();
+            if bytes <= SMALL {
+                code.v128_const(0).v128_store(super::memory::at(at))
+            } else {
+                code.i32_const(0).i32_const(bytes as i32).memory_fill(0)
+            };
         }
     }
 

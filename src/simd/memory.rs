@@ -17,6 +17,11 @@ pub fn atomically_at(offset: u32, bytes: u32) -> MemArg {
     MemArg { align: bytes.ilog2(), ..at(offset) }
 }
 
+/// The shuffle that takes these of two vectors' eight words.
+fn picking(words: [u8; 4]) -> [u8; 16] {
+    std::array::from_fn(|byte| 4 * words[byte / 4] + byte as u8 % 4)
+}
+
 /// Clamped addresses for a chunk.
 #[derive(Clone, Copy)]
 enum Addresses {
@@ -32,23 +37,23 @@ impl Emitter<'_> {
         self.prepared.is_threaded && self.prepared.memories[address.memory.index()].space == Space::Buffer
     }
 
+    fn is_inside(&self, address: &Address) -> bool {
+        self.prepared.offsets.greatest(address.offset) <= self.prepared.memories[address.memory.index()].size
+    }
+
     fn strided(&mut self, address: &Address) -> Option<Addresses> {
         let stride =
             u32::try_from(self.stride(address.offset)?).ok().filter(|&stride| stride < GUARD / self.lanes - 8)?;
         let (local, size) = (self.scratch(ValType::I32, 1), self.prepared.memories[address.memory.index()].size);
+        let is_inside = self.is_inside(address);
         // The first lane may lie before the memory while later ones are inside it.
-        let lead = if stride == 0 { 0 } else { GUARD };
+        let lead = if stride == 0 || is_inside { 0 } else { GUARD };
         self.push_lane(address.offset, 0);
-        let end = (size + lead) as i32;
-        self.code()
-            .i32_const(lead as i32)
-            .i32_add()
-            .local_tee(local)
-            .i32_const(end)
-            .local_get(local)
-            .i32_const(end)
-            .i32_lt_u()
-            .select();
+        if !is_inside {
+            let end = (size + lead) as i32;
+            self.code().i32_const(lead as i32).i32_add().local_tee(local).i32_const(end);
+            self.code().local_get(local).i32_const(end).i32_lt_u().select();
+        }
         if !self.is_contested(address) {
             self.add_area();
         }
@@ -65,7 +70,9 @@ impl Emitter<'_> {
         for k in 0..self.vectors {
             let local = self.scratch(ValType::V128, 1 + k);
             self.push_vector(address.offset, k);
-            self.code().v128_const(lanes_constant(|_| size)).i32x4_min_u();
+            if !self.is_inside(address) {
+                self.code().v128_const(lanes_constant(|_| size)).i32x4_min_u();
+            }
             if diverts_idle {
                 self.code().v128_const(lanes_constant(|_| size + DUMP)).local_get(mask + k).v128_bitselect();
             }
@@ -151,6 +158,37 @@ impl Emitter<'_> {
                 e.code().local_get(gathered).v128_load32_lane(place, i as u8);
             }
         });
+    }
+
+    /// Each lane's four neighbouring words come in one load, and a transposition deals them out.
+    pub fn load_four(&mut self, to: [Reg; 4], address: &Address) {
+        let addresses = self.addresses(address, false);
+        let scratch: [u32; 8] = std::array::from_fn(|slot| self.scratch(ValType::V128, 32 + slot as u32));
+        let (rows, pairs) = scratch.split_at(4);
+        for k in 0..self.vectors {
+            for (lane, &row) in (4 * k..).zip(rows) {
+                let place = self.push_address(addresses, lane);
+                self.code().v128_load(place).local_set(row);
+            }
+            for (i, &pair) in pairs.iter().enumerate() {
+                let words = [[0, 4, 1, 5], [2, 6, 3, 7]][i / 2];
+                self.code()
+                    .local_get(rows[i % 2 * 2])
+                    .local_get(rows[i % 2 * 2 + 1])
+                    .i8x16_shuffle(picking(words))
+                    .local_set(pair);
+            }
+            for (i, to) in to.into_iter().enumerate() {
+                let (Home::Vectors(first), words) = (self.home(to), [[0, 1, 4, 5], [2, 3, 6, 7]][i % 2]) else {
+                    continue;
+                };
+                self.code()
+                    .local_get(pairs[i / 2 * 2])
+                    .local_get(pairs[i / 2 * 2 + 1])
+                    .i8x16_shuffle(picking(words))
+                    .local_set(first + k);
+            }
+        }
     }
 
     pub fn store(&mut self, value: Reg, scalar: Scalar, address: &Address) {

@@ -11,6 +11,7 @@ mod emitter;
 #[cfg_attr(not(target_arch = "wasm32"), path = "host_native.rs")]
 mod host;
 mod memory;
+mod offsets;
 mod prepare;
 mod regions;
 

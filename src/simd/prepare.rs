@@ -1,5 +1,6 @@
 //! Brings a kernel into the form that the emitter takes, and chooses how many lanes run at once.
 
+use super::offsets::Offsets;
 use crate::ir::uniformity::{Among, Uniformity};
 use crate::ir::*;
 
@@ -13,11 +14,12 @@ pub struct Prepared {
     pub is_threaded: bool,
     pub in_chunk: Uniformity,
     pub in_workgroup: Uniformity,
+    pub offsets: Offsets,
 }
 
 pub fn prepare(program: &Program, kernel: &Kernel, mode: super::Mode) -> Prepared {
     let (mut b, body) = Builder::reopen(program.memories.clone(), kernel.clone());
-    simplify::simplify(&mut b, body);
+    simplify::simplify(&mut b, body, simplify::Aim::Speed);
     let chunk = if mode.one_lane { 1 } else { chunk_size(&b.kernel, program.subgroup_size) };
     let is_threaded = mode.threads > 1 && !is_mostly_atomics(&b);
     let mut body = std::mem::take(&mut b.kernel.body);
@@ -41,7 +43,8 @@ pub fn prepare(program: &Program, kernel: &Kernel, mode: super::Mode) -> Prepare
     spread_private_memories(&mut b, chunk);
     let [in_chunk, in_workgroup] =
         [Among::Chunk(chunk), Among::Workgroup].map(|among| Uniformity::new(&b.kernel, &b.memories, among));
-    Prepared { kernel: b.kernel, memories: b.memories, chunk, is_threaded, in_chunk, in_workgroup }
+    let offsets = Offsets::new(&b.kernel, chunk);
+    Prepared { kernel: b.kernel, memories: b.memories, chunk, is_threaded, in_chunk, in_workgroup, offsets }
 }
 
 /// Between threads an atomic costs more than a second thread gains, unless lanes first combine their values.

@@ -192,7 +192,17 @@ impl<'a> Crossings<'a> {
         }
         let end = e.new_locals(ValType::I32, 1);
         e.code().i32_const(0).local_set(first_lane).i32_const(lanes as i32).local_set(end);
+        let mut work = stretch.to_vec();
         if let Some((bound, extra)) = self.lane_bound(e, stretch) {
+            // Where the bound falls between chunks, those that run need no mask.
+            if extra == 0
+                && e.kernel
+                    .constant(bound)
+                    .is_some_and(|bound| bound.is_multiple_of(chunk.into()) && (1..=lanes.into()).contains(&bound))
+                && let Some(Stmt::If { then, .. }) = work.pop()
+            {
+                work.extend(then);
+            }
             e.push_lane(bound, 0);
             e.code().i32_const(extra).i32_add().local_get(end);
             e.push_lane(bound, 0);
@@ -233,7 +243,7 @@ impl<'a> Crossings<'a> {
                 left: None,
                 deferred: Some(flag),
             }));
-            e.block(stretch, depth);
+            e.block(&work, depth);
             e.targets.truncate(outer);
             e.close();
             e.locate(Default::default());

@@ -87,7 +87,8 @@ async fn obey(state: State, client: Client, message: Value) -> Result<(), String
             &Link { experiment: Experiment::from_json(&experiment.to_string())?, ..Link::default() }.fragment()?,
         ),
         Message::Load { address, .. } => {
-            state.navigate(&address.ok_or("`load` needs an `experiment` or an `address`.")?)
+            state.navigate(&address.ok_or("`load` needs an `experiment` or an `address`.")?);
+            Some(state.notice.get_untracked()).filter(|notice| !notice.is_empty()).map_or(Ok(()), Err)?
         }
         Message::Step { step } => state.show(&crate::course::Answer { step: Some(step), ..Default::default() }),
         Message::Run { backend } => {

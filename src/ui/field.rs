@@ -36,7 +36,8 @@ pub fn field(label: String, value: Signal<String>, commit: Callback<String, Resu
         );
     };
     let left = move |_| {
-        if !is_refused.get() {
+        // A field also loses the focus when it is removed.
+        if is_refused.try_get() == Some(false) {
             show();
         }
     };

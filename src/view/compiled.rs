@@ -58,7 +58,7 @@ pub(super) fn draw(scene: &Scene, pane: &Pane) -> Picture {
     for (listing, top) in
         [(wasm, top), (wgsl, wgsl_top.min((wgsl.lines.len() + 3).saturating_sub(rows) as f32 * LINE_HEIGHT))]
     {
-        put!(out, "<section><h3>{}</h3>", listing.title);
+        put!(out, r#"<section tabindex="0"><h3>{}</h3>"#, listing.title);
         for (code, span) in listing.lines.iter().skip((top / LINE_HEIGHT) as usize).take(rows) {
             let line = span.map(|span| program.source.line(span));
             let (action, number) = line.map(|line| (does(&Action::Line(line)), line.to_string())).unwrap_or_default();

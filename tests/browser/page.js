@@ -3,38 +3,49 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
+
+export { loadExperiment } from "./experiment.js";
 
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm", ".css": "text/css" };
 const QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
 
-export function loadExperiment(file) {
-  const { kernel, ...experiment } = JSON.parse(fs.readFileSync(file, "utf8"));
-  return { ...experiment, source: fs.readFileSync(path.join(path.dirname(file), kernel), "utf8") };
-}
+export const IS_FIREFOX = Boolean(process.env.FIREFOX);
+const ISOLATION = { "cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "require-corp" };
+const which = (name) => execFileSync("which", [name]).toString().trim();
 
-export async function startBrowser({ webgpu }) {
+/** Chromium, or the Firefox that FIREFOX names. `site.change` may alter each file, and `site.isDown` refuses all. */
+export async function startBrowser({ webgpu = false, isolated = false } = {}) {
+  const site = { isDown: false, change: (_name, bytes) => bytes, requests: [] };
   const server = http.createServer((request, reply) => {
-    const file = path.join(
-      "dist",
-      new URL(request.url, "http://localhost").pathname.replace(/^\/course\//, "") || "index.html",
-    );
+    if (site.isDown) return request.destroy();
+    const name = new URL(request.url, "http://localhost").pathname.replace(/^\/course\//, "") || "index.html";
+    const file = path.join(process.env.SITE ?? "dist", name.replace(/-next\//, "/"));
     const found = fs.existsSync(file);
-    reply.writeHead(found ? 200 : 404, { "content-type": TYPES[path.extname(file)] ?? "application/octet-stream" });
-    reply.end(found ? fs.readFileSync(file) : "");
+    site.requests.push(name);
+    reply.writeHead(found ? 200 : 404, {
+      "content-type": TYPES[path.extname(file)] ?? "text/plain",
+      ...(isolated ? ISOLATION : {}),
+    });
+    reply.end(found ? site.change(name, fs.readFileSync(file)) : "Not found");
   });
   await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
-  const browser = await chromium.launch({
-    executablePath: execFileSync("which", [process.env.CHROMIUM ?? "chromium"])
-      .toString()
-      .trim(),
-    args: webgpu ? [...QUIET, "--enable-unsafe-webgpu"] : QUIET,
-  });
+  site.address = `http://127.0.0.1:${server.address().port}/course/`;
+  const browser = await (IS_FIREFOX
+    ? firefox.launch({ channel: "moz-firefox", executablePath: which(process.env.FIREFOX) })
+    : chromium.launch({
+        executablePath: which(process.env.CHROMIUM ?? "chromium"),
+        args: webgpu ? [...QUIET, "--enable-unsafe-webgpu"] : QUIET,
+      }));
   return {
-    /** `experiment` becomes the page's draft; `prepare` runs before the page loads. */
-    async open(fragment = "", { experiment, prepare, tour, ...options } = {}) {
-      const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, ...options });
-      page.setDefaultTimeout(30_000);
+    site,
+    version: browser.version(),
+    /** `experiment` becomes the page's draft, `prepare` runs before the page loads, and `beside` shares its storage. */
+    async open(fragment = "", { experiment, prepare, tour, beside, waits = true, ...options } = {}) {
+      const context =
+        beside?.page.context() ?? (await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options }));
+      const page = await context.newPage();
+      page.setDefaultTimeout(Number(process.env.PATIENCE ?? 30_000));
       const lab = new Lab(page);
       if (!tour) await page.addInitScript(() => window === top && localStorage.setItem("lanelab:done:tour", "true"));
       if (experiment) {
@@ -42,12 +53,13 @@ export async function startBrowser({ webgpu }) {
         await page.addInitScript(([key, text]) => localStorage.getItem(key) ?? localStorage.setItem(key, text), draft);
       }
       await prepare?.(page);
-      await page.goto(`http://127.0.0.1:${server.address().port}/course/${fragment}`);
-      await page.locator(".verdict:not(.aside)").waitFor();
+      await page.goto(new URL(fragment, site.address).href);
+      if (waits) await page.locator(".verdict:not(.aside)").waitFor();
       return lab;
     },
     async close() {
       await browser.close();
+      server.closeAllConnections();
       server.close();
     },
   };
@@ -59,6 +71,7 @@ class Lab {
   constructor(page) {
     this.page = page;
     page.on("pageerror", (error) => this.errors.push(error.message));
+    page.on("console", (line) => line.text().startsWith("panicked") && this.errors.push(line.text()));
   }
 
   get sentence() {
@@ -67,6 +80,43 @@ class Lab {
 
   get findings() {
     return this.page.getByRole("region", { name: "Findings" });
+  }
+
+  get notice() {
+    return this.page.locator(".notice");
+  }
+
+  /** Waits for the stepper's result. */
+  gives(text) {
+    return this.sees(this.backend("Stepper"), text);
+  }
+
+  follow(name) {
+    return this.page.getByRole("link", { name }).first().click();
+  }
+
+  /** `files` maps names to texts. */
+  openFiles(files) {
+    const chosen = Object.entries(files).map(([name, text]) => ({
+      name,
+      mimeType: "text/plain",
+      buffer: Buffer.from(text),
+    }));
+    return this.page.getByLabel("Files to open").setInputFiles(chosen);
+  }
+
+  /** The text of the file that an item of the File menu saves. */
+  async save(item) {
+    await this.page.getByText("File ▾").click();
+    const [download] = await Promise.all([this.page.waitForEvent("download"), this.press(item)]);
+    return fs.readFileSync(await download.path(), "utf8");
+  }
+
+  async share(field = "Link") {
+    await this.press("Share");
+    const text = await this.field(field).inputValue();
+    await this.press("Close");
+    return text;
   }
 
   backend(name) {
@@ -101,7 +151,7 @@ class Lab {
   }
 
   async close() {
-    await this.page.close();
+    await this.page.context().close();
     if (this.errors.length) throw new Error(this.errors.join("\n"));
   }
 }

@@ -112,3 +112,23 @@ test("lanelab.run reports on the named back end and leaves the page alone", asyn
   await lab.sees(lab.backend("Stepper"), "total = 80");
   await lab.close();
 });
+
+test("a lost device is said, and the next run gets a new one", async () => {
+  const lab = await browser.open();
+  const [worker] = lab.page.workers();
+  await worker.evaluate(() => {
+    const { submit } = GPUQueue.prototype;
+    const { requestDevice } = GPUAdapter.prototype;
+    GPUAdapter.prototype.requestDevice = async function (descriptor) {
+      const device = await requestDevice.call(this, descriptor);
+      GPUAdapter.prototype.requestDevice = requestDevice;
+      device.queue.submit = (work) => [submit.call(device.queue, work), device.destroy()];
+      return device;
+    };
+  });
+  await lab.press("Run");
+  await lab.sees(lab.backend("WebGPU"), /device was lost.*ran on SIMD128 instead/s);
+  await lab.press("Run");
+  await lab.sees(lab.backend("WebGPU"), /total = 80.*agrees/s);
+  await lab.close();
+});

@@ -1,9 +1,10 @@
 #include <amp.h>
 using namespace concurrency;
 #define FUNCTION
+#define RESTRICT restrict(amp)
 COMMON
 #define ones(x) direct3d::countbits(x)
-#define zeros(x) U(31 - direct3d::firstbithigh(x))
+#define zeros(x) select(U(31 - direct3d::firstbithigh(x)), 0u, S(x) < 0)
 #define count(at, x) atomic_fetch_add(&total[at], x)
 #define wait() t.barrier.wait()
 #define min(x, y) select(y, x, (x) < (y))

@@ -60,3 +60,40 @@ fn an_endless_loop_never_reaches_the_gpu() {
     let (status, out, _) = lanelab(&["run", &scratch("endless.wgsl", kernel), "--backend", "gpu", "--json"]);
     assert!(status == 1 && out.contains("step-limit"), "{out}");
 }
+
+fn solution() -> String {
+    std::fs::read_to_string("lessons/exercises/workgroup-sum/solution.cu").unwrap()
+}
+
+#[test]
+fn a_broken_submission_costs_only_its_own_mark() {
+    let head = "__global__ void sum(const unsigned *values, unsigned *out)";
+    let files = [
+        scratch("right.cu", &format!("\u{feff}{}", solution().replace('\n', "\r\n"))),
+        scratch("hangs.cu", &format!("{head} {{ while (values[0]) out[threadIdx.x > 99] = 1; }}")),
+        scratch("includes.cu", &format!("#include \"{}\"", scratch("other.cu", &solution()))),
+        scratch("essay.txt", "I ran out of time."),
+        "absent.cu".into(),
+    ];
+    let arguments = [&["grade", "workgroup-sum", "--json"][..], &files.each_ref().map(String::as_str)].concat();
+    let (status, out, _) = lanelab(&arguments);
+    let marks: Vec<Value> = serde_json::from_str(&out).unwrap();
+    assert_eq!(marks.iter().map(|mark| mark["passed"] == true).collect::<Vec<_>>(), [true, false, false, false, false]);
+    assert_eq!((status, lanelab(&["grade", "lessons/exercises/workgroup-sum", &files[0]]).0), (1, 0));
+}
+
+#[test]
+fn marks_keep_a_file_name_as_text() {
+    let marks = |format| lanelab(&["grade", "workgroup-sum", "--format", format, "=1+1,\u{1b}[2J.cu"]).1;
+    assert!(marks("csv").lines().nth(1).unwrap().starts_with("\"'=1+1,"), "{}", marks("csv"));
+    assert!(!marks("table").contains('\u{1b}') && !marks("csv").contains('\u{1b}'));
+    assert_eq!(serde_json::from_str::<Value>(&marks("gradescope")).unwrap()["tests"][0]["status"], "failed");
+}
+
+#[test]
+fn a_link_holds_the_whole_experiment() {
+    let (_, out, _) = lanelab(&["link", "lessons/tree-sum/cuda.json", "--site", "https://example.org/lab/"]);
+    let link = lanelab::link::Link::read(out.trim().strip_prefix("https://example.org/lab/").unwrap()).unwrap();
+    let original = lanelab::cli::load("lessons/tree-sum/cuda.json".as_ref()).unwrap();
+    assert_eq!((link.experiment.source, link.experiment.args), (original.source, original.args));
+}

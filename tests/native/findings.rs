@@ -66,3 +66,18 @@ fn advice_is_given_without_being_an_error() {
 fn a_runaway_loop_names_the_lanes_still_in_it() {
     assert!(said("var k = i;\nwhile k != 0 { k -= 2; }\nout[i] = k;").contains("1, 3, 5 and 7"));
 }
+
+#[test]
+fn cuda_orders_only_the_lanes_that_a_fence_or_a_mask_reaches() {
+    let races = |body: &str, blocks: u32, threads: u32| {
+        let source = format!("__global__ void k(int *o) {{ int i = blockIdx.x * blockDim.x + threadIdx.x; {body} }}");
+        let fields = serde_json::json!({
+            "language": "cuda", "source": source, "workgroups": [blocks], "workgroup_size": [threads], "args": { "o": { "i32": { "len": 8 } } },
+        });
+        kinds(&step(&serde_json::from_value(fields).unwrap())).contains(&"data-race".into())
+    };
+    let hand_over = "if (i == 0) { o[0] = 1; __threadfence_block(); atomicExch(o + 1, 1); } if (i == 1 && atomicAdd(o + 1, 0)) o[2] = o[0];";
+    assert_eq!([races(hand_over, 1, 2), races(hand_over, 2, 1)], [false, true]);
+    let swap = |partner| format!("o[i] = i; __syncwarp(i < 2 ? 3 : 12); o[4 + i] = o[i ^ {partner}];");
+    assert_eq!([races(&swap(1), 1, 4), races(&swap(2), 1, 4)], [false, true]);
+}

@@ -8,6 +8,7 @@ mod findings;
 mod flow;
 mod fuzz;
 mod inputs;
+mod large;
 mod lessons;
 mod races;
 mod rewind;

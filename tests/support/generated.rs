@@ -73,14 +73,14 @@ const SIMPLE: &[&str] = &[
     "turn(&v, $e);",
     "count($e & 3u, $e);",
 ];
-/// `$s` is some statements, `$l` the same inside a loop, and `#` a name for this level.
+/// `$s` is some statements, `$l` the same inside a loop, `$w` inside a `switch`, and `#` a name for this level.
 const COMPOUND: &[&str] = &[
     "if ($c) {\n$s}",
     "if ($c) {\n$s} else {\n$s}",
     "for (var # = 0u; # < 3u; #++) {\na += #;\n$l}",
     "for (var # = $e & 3u; # < 4u; #++) {\nb ^= data[i + #];\n$l}",
     "{ var # = $e & 15u; while (# != 0u) {\n# >>= 1u;\n$l} }",
-    "switch ($v & 3u) { case 0u: {\n$s break; } case 2u: {\n$s break; } default: {\n$s break; } }",
+    "switch ($v & 3u) { case 0u: {\n$w break; } case 2u: {\n$w break; } default: {\n$w break; } }",
 ];
 const EXCHANGE: &str = "tile[lane] = $e;\nwait();\n$x ^= tile[$e % LANES];\nwait();\n";
 
@@ -117,7 +117,7 @@ impl Writer {
                     let condition = self.pick(if depth > 1 { CONDITIONS } else { &CONDITIONS[..5] });
                     self.expand(condition, depth.min(3).saturating_sub(1), false)
                 }
-                kind => self.statements(depth - 1, in_loop || kind == "l"),
+                kind => self.statements(depth - 1, kind == "l" || (in_loop && kind == "s")),
             };
             text += &piece[1..];
         }

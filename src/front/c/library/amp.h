@@ -176,3 +176,9 @@ template <class T> bool atomic_compare_exchange(T *p, T *expected, T value) {
     *expected = found;
     return found == wanted;
 }
+
+// From the namespace direct3d.
+uint countbits(uint x) { return __count_ones(x); }
+uint reversebits(uint x) { return __op_reversebits(x); }
+int firstbithigh(int x) { return 31 - (int)__leading_zeros((uint)(x < 0 ? ~x : x)); }
+int firstbitlow(int x) { return x ? (int)__trailing_zeros((uint)x) : -1; }

@@ -209,6 +209,7 @@ impl Lowerer<'_> {
                     && error.kind == crate::finding::Kind::CompileError
                     && error.labels[0].span == span
                     && error.help.is_none()
+                    && !error.message.is_empty()
                     && !self.is_folding =>
             {
                 self.refuse(function.name.trim_start_matches("operator "), &given)

@@ -150,8 +150,17 @@ impl Lowerer<'_> {
     /// The type of a buffer's elements, if a parameter of type `ty` stands for one.
     fn buffer_element(&self, ty: &Type) -> Option<Type> {
         match ty.kind {
-            Kind::Struct(id) if self.name_of(ty) == "vector" && self.structs[id].declaration.is_library => {
-                Some(self.structs[id].fields[0].ty.element()?.qualified(ty.qualifiers))
+            Kind::Struct(id) if self.structs[id].declaration.is_library => {
+                let (own, is_flat) = (
+                    &self.structs[id],
+                    self.structs[id].arguments.get(1).is_none_or(|rank| *rank == template::Given::Value(1)),
+                );
+                match &*self.name_of(ty) {
+                    "vector" | "array" if is_flat => Some(own.fields[0].ty.element()?.qualified(ty.qualifiers)),
+                    // A view's own `const` does not reach its elements.
+                    "array_view" if is_flat => own.fields[0].ty.element(),
+                    _ => None,
+                }
             }
             _ => ty.element().filter(|_| ty.is_pointer()),
         }

@@ -1,8 +1,11 @@
 //! Prepares a kernel for a compiler: drops what only the stepper needs, then forwards values, folds constants, shares
 //! repeated operations and removes dead code. Afterwards every load and store moves one scalar.
 
+mod speed;
+
 use super::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use speed::is_cheap;
 
 /// The learner's name for each register that has one.
 pub type Names = FxHashMap<Reg, String>;
@@ -17,11 +20,23 @@ pub fn variable_names(kernel: &Kernel, memories: &[Memory]) -> Names {
     names
 }
 
-pub fn simplify(builder: &mut Builder, body: Block) -> Names {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Aim {
+    /// The result follows the source, loop for loop.
+    Legibility,
+    /// Also the rewrites in [`speed`].
+    Speed,
+}
+
+pub fn simplify(builder: &mut Builder, body: Block, aim: Aim) -> Names {
     let names = variable_names(&builder.kernel, &builder.memories);
-    let mut pass = Pass { builder, names, replaced: FxHashMap::default(), definitions: FxHashMap::default() };
+    let (replaced, relabelled, definitions) = Default::default();
+    let mut pass = Pass { builder, aim, names, replaced, relabelled, definitions };
     pass.block(body, &mut Known::default());
     let names = pass.names;
+    if aim == Aim::Speed {
+        speed::remove_overwritten(&mut builder.kernel);
+    }
     remove_dead_code(&mut builder.kernel);
     names
 }
@@ -47,8 +62,10 @@ impl Known {
 
 struct Pass<'a> {
     builder: &'a mut Builder,
+    aim: Aim,
     names: Names,
     replaced: FxHashMap<Reg, Reg>,
+    relabelled: FxHashMap<Label, Label>,
     definitions: FxHashMap<Reg, (Op, [Reg; 3])>,
 }
 
@@ -64,8 +81,14 @@ impl Pass<'_> {
             if matches!(self.builder.kernel.body.last(), Some(Stmt::Exit(_))) {
                 return;
             }
-            stmt.replace_operands(&mut |reg| *self.replaced.get(&reg).unwrap_or(&reg));
+            // A renamed temporary may then have been replaced.
+            let replace = |reg: Reg| *self.replaced.get(&reg).unwrap_or(&reg);
+            stmt.replace_operands(&mut |reg| replace(replace(reg)));
+            if self.aim == Aim::Speed {
+                self.rename(&mut stmt);
+            }
             match stmt {
+                Stmt::Loop { label, ref body, .. } if self.aim == Aim::Speed && self.unroll(label, body, known) => {}
                 Stmt::Inst(inst, span) => {
                     self.builder.span = span;
                     self.inst(inst, known);
@@ -79,6 +102,12 @@ impl Pass<'_> {
                     let inside = if matches!(stmt, Stmt::Loop { .. }) { &*known } else { &before };
                     stmt.blocks_mut().for_each(|block| *block = self.nested(std::mem::take(block), inside));
                     match stmt {
+                        Stmt::If { condition, then, otherwise, .. }
+                            if self.aim == Aim::Speed && is_cheap(&then) && is_cheap(&otherwise) =>
+                        {
+                            *known = before;
+                            self.choose(condition, [then, otherwise], known);
+                        }
                         Stmt::Block { label, body } => self.builder.labelled(label, body),
                         other => self.builder.push(other),
                     }
@@ -107,7 +136,10 @@ impl Pass<'_> {
             Inst::Compute { to, args: [variable, ..], .. } if is_variable(self.builder, variable) => {
                 match known.variables.get(&variable) {
                     Some(&value) => _ = self.replaced.insert(to, value),
-                    None => self.builder.emit(inst),
+                    None => {
+                        known.variables.extend((self.aim == Aim::Speed).then_some((variable, to)));
+                        self.builder.emit(inst)
+                    }
                 }
             }
             Inst::Compute { to, op, args } => {
@@ -116,13 +148,13 @@ impl Pass<'_> {
             }
             Inst::Load { to, scalar, address } => {
                 for (i, to) in (0..).zip(to) {
-                    let address = self.builder.displaced(&address, i * scalar.size());
+                    let address = self.displaced(&address, i * scalar.size(), known);
                     self.builder.emit(Inst::Load { to: vec![to], scalar, address });
                 }
             }
             Inst::Store { values, scalar, address } => {
                 for (i, value) in (0..).zip(values) {
-                    let address = self.builder.displaced(&address, i * scalar.size());
+                    let address = self.displaced(&address, i * scalar.size(), known);
                     self.builder.emit(Inst::Store { values: vec![value], scalar, address });
                 }
             }
@@ -131,6 +163,14 @@ impl Pass<'_> {
                 self.builder.emit(inst);
             }
             _ => self.builder.emit(inst),
+        }
+    }
+
+    fn displaced(&mut self, address: &Address, bytes: u32, known: &mut Known) -> Address {
+        let bytes = self.builder.u32(bytes);
+        Address {
+            offset: self.compute(Op::Add, Scalar::U32, [address.offset, bytes, address.offset], known),
+            ..address.clone()
         }
     }
 
@@ -147,6 +187,12 @@ impl Pass<'_> {
             (Op::Rem, _, Some(divisor)) => {
                 let mask = self.builder.constant(to, divisor - 1);
                 return self.compute(Op::And, to, [args[0], mask, args[0]], known);
+            }
+            _ if self.aim == Aim::Speed
+                && [from, to].iter().all(|ty| matches!(ty, Scalar::I32 | Scalar::U32))
+                && let Some(value) = self.constant_last(op, to, args, known) =>
+            {
+                return value;
             }
             // Two values that were widened from `u32` compare as they did before.
             _ if op.is_comparison()

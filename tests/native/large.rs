@@ -1,0 +1,64 @@
+//! What only large launches do: threads, and grids longer than a device allows.
+
+use lanelab::engine::{Backend, Engine, Options};
+use lanelab::experiment::Experiment;
+use serde_json::{Value, json};
+
+fn outputs(experiment: &Experiment, backend: Backend, threads: u32) -> Value {
+    let options = Options { backend, threads: Some(threads), ..Options::default() };
+    json!(pollster::block_on(Engine::new(|| 0.0).run(experiment, &options)).unwrap().outputs)
+}
+
+#[test]
+fn threads_lose_no_atomic_and_no_neighbouring_store() {
+    let source = "__global__ void k(const unsigned *in, unsigned *totals, unsigned *odd) {
+        unsigned lane = threadIdx.x, i = blockIdx.x * 6 + lane;
+        __shared__ unsigned tile[8];
+        tile[lane] = in[i];
+        __syncthreads();
+        if (lane < 6) { atomicAdd(&totals[tile[5 - lane] & 1], 1); atomicMax(&totals[2], in[i]); odd[i] = in[i] & 1; }
+    }";
+    let fields = json!({
+        "language": "cuda", "source": source, "workgroups": [70_000], "workgroup_size": [8],
+        "args": { "in": { "u32": { "len": 420_002, "fill": "iota" } }, "totals": { "u32": [0, 0, 0] }, "odd": { "u32": { "len": 420_000 } } },
+    });
+    let odd: Vec<u32> = (0..420_000).map(|i| i & 1).collect();
+    let wanted = json!({ "totals": { "u32": [210_000, 210_000, 419_999] }, "odd": { "u32": odd } });
+    for (backend, threads) in [(Backend::Simd, 1), (Backend::Simd, 4), (Backend::Gpu, 1)] {
+        let experiment = serde_json::from_value(fields.clone()).unwrap();
+        assert!(outputs(&experiment, backend, threads) == wanted, "{backend:?} with {threads} threads");
+    }
+}
+
+#[test]
+fn the_tuned_reduction_is_right_at_awkward_sizes() {
+    for n in [1u32, 4097, 100_003] {
+        let values: Vec<u32> = (1..=n.next_multiple_of(4)).map(|i| i.wrapping_mul(2_654_435_761) >> (i % 29)).collect();
+        let joins: [fn(u32, u32) -> u32; 4] = [u32::wrapping_add, u32::min, u32::max, |a, b| a | b];
+        for (operation, join) in joins.into_iter().enumerate() {
+            let fields = json!({
+                "workgroups": [3], "overrides": { "OPERATION": operation },
+                "args": { "values": { "u32": values }, "n": { "u32": [n] }, "result": { "u32": [if operation == 1 { u32::MAX } else { 0 }] } },
+            });
+            let experiment = crate::wgsl(include_str!("../../shaders/reduce.wgsl"), fields);
+            let wanted = values[..n as usize].iter().copied().reduce(join);
+            for backend in [Backend::Step, Backend::Simd, Backend::Gpu] {
+                assert_eq!(outputs(&experiment, backend, 2)["result"]["u32"][0], json!(wanted), "{n} on {backend:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn emitted_code_stays_inside_its_buffers() {
+    let source = "__global__ void k(int *before, int *target, int *after) {
+        for (int shift = 2; shift < 31; shift++) { target[(threadIdx.x + 1) << shift] = 7; target[-(int)((threadIdx.x + 1) << shift) / 4] = 7; }
+    }";
+    let zeros = json!({ "i32": { "len": 20_000 } });
+    let fields = json!({
+        "language": "cuda", "source": source, "workgroup_size": [64],
+        "args": { "before": zeros, "target": { "i32": [0] }, "after": zeros },
+    });
+    let found = outputs(&serde_json::from_value(fields).unwrap(), Backend::Simd, 1);
+    assert!(found["before"]["i32"] == json!(vec![0; 20_000]) && found["after"] == found["before"]);
+}
