@@ -14,19 +14,21 @@ const long = {
   args: { x: { u32: { len: 256, fill: "hash" } } },
 };
 
-/** Gives a control each value in turn, and times until the picture has been replaced and laid out. */
+/** Gives a control each value in turn, and times until the sentence and the picture have been replaced and laid out. */
 async function respond({ label, values }) {
   const times = [];
   for (const value of values) {
-    const [control, picture] = [`[aria-label="${label}"]`, ".scroller"].map((it) => document.querySelector(it));
+    const [control, sentence] = [`[aria-label="${label}"]`, ".sentence"].map((it) => document.querySelector(it));
     const start = performance.now();
-    await new Promise((drawn) => {
+    await new Promise((drawn, failed) => {
       const observer = new MutationObserver(() => drawn(observer.disconnect()));
-      observer.observe(picture, { childList: true });
+      observer.observe(sentence, { childList: true });
+      setTimeout(failed, 5000, `${label} = ${value} changed nothing`);
       control.value = value;
       control.dispatchEvent(new Event("input", { bubbles: true }));
     });
-    picture.getBoundingClientRect();
+    await scheduler.yield();
+    sentence.getBoundingClientRect();
     times.push(performance.now() - start);
     await new Promise((rested) => setTimeout(rested, values.length > 100 ? 0 : 60));
   }

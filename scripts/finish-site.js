@@ -24,5 +24,5 @@ const page = fs.readFileSync(at("index.html"), "utf8").replace(/<link rel="(modu
 fs.writeFileSync(at("index.html"), page.replaceAll("{build}", build).replace("{wasm-bytes}", String(wasmBytes)));
 
 const files = ["./", ...moved.map((name) => path.posix.join(build, ...name.split(path.sep)))];
-const worker = fs.readFileSync("target/web/offline.js", "utf8");
+const worker = fs.readFileSync("target/glue/offline.js", "utf8");
 fs.writeFileSync(at("offline.js"), `const BUILD = "${build}", FILES = ${JSON.stringify(files)};\n${worker}`);

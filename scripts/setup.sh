@@ -49,10 +49,11 @@ install_build_tools() {
   cargo fetch --locked
 }
 
-# Chromium for the browser tests, and on Linux a software Vulkan adapter for the native GPU tests.
+# Chromium and Firefox for the browser tests, and on Linux a software Vulkan adapter for the native GPU tests.
 install_test_tools() {
   local missing=()
   has "${CHROMIUM:-chromium}" || missing+=(chromium)
+  has firefox-esr || has firefox || missing+=(firefox-esr)
   has chromedriver || missing+=(chromium-driver)
   if [ "$(uname)" = Linux ] && ! compgen -G '/usr/share/vulkan/icd.d/*.json' >/dev/null; then
     missing+=(mesa-vulkan-drivers libvulkan1)

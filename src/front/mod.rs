@@ -157,21 +157,13 @@ impl Unit {
             };
             lowered.push((setup, kernel));
             let workgroups = if experiment.language.has_grid() { *workgroups } else { [1; 3] };
-            check_grid(workgroups, linker.program.kernel(kernel))?;
+            linker.program.kernel(kernel).check_grid(workgroups)?;
             let workgroups = workgroups.map(|count| host.u32(count));
             host.emit(Inst::Launch { kernel, workgroups });
         }
         linker.program.host = linker.add(host.kernel)?;
         Ok(linker.program)
     }
-}
-
-pub fn check_grid(workgroups: [u32; 3], kernel: &Kernel) -> Result<(), String> {
-    let lanes = workgroups.iter().fold(u64::from(kernel.lanes()), |lanes, &count| lanes.saturating_mul(count.into()));
-    if lanes > limits::LAUNCH_LANES {
-        return Err(format!("The launch has more than the limit of {}.", words::count(limits::LAUNCH_LANES, "lane")));
-    }
-    Ok(())
 }
 
 /// Joins kernels into a program, and their parameters to the experiment's arguments.

@@ -291,6 +291,9 @@ fn retry(b: &mut Builder, address: &Address, op: AtomicOp, value: Reg) -> Reg {
         let old = b.bitcast(expected, ty);
         let new = if let AtomicOp::Update(combine) = op { b.binary(combine, old, value) } else { value };
         let bits = b.bitcast(new, Scalar::U32);
+        // A minimum or maximum that changes nothing need not wait for its turn.
+        let is_unchanged = b.binary(Op::Eq, bits, expected);
+        b.branch(is_unchanged, vec![Stmt::Exit(label)], vec![]);
         let found = b.atomic(AtomicOp::CompareExchange, address, bits, Some(expected));
         let done = b.binary(Op::Eq, found, expected);
         b.branch(done, vec![Stmt::Exit(label)], vec![]);

@@ -25,6 +25,7 @@ pub use types::{Field, Leaf, Record, Run, Scalar, Type};
 pub use walk::{any_inst, for_each_block_mut, for_each_inst, for_each_stmt};
 
 use crate::source::{Source, Span};
+use crate::{limits, words};
 use std::rc::Rc;
 
 macro_rules! handles {
@@ -371,6 +372,17 @@ impl Memory {
 impl Kernel {
     pub fn lanes(&self) -> u32 {
         self.workgroup_size.iter().product()
+    }
+
+    pub fn check_grid(&self, workgroups: [u32; 3]) -> Result<(), String> {
+        let lanes = workgroups.iter().fold(u64::from(self.lanes()), |lanes, &count| lanes.saturating_mul(count.into()));
+        if lanes > limits::LAUNCH_LANES {
+            return Err(format!(
+                "The launch has more than the limit of {}.",
+                words::count(limits::LAUNCH_LANES, "lane")
+            ));
+        }
+        Ok(())
     }
 
     #[inline(always)]

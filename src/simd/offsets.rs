@@ -40,18 +40,23 @@ impl Offsets {
         self.greatest.get(&reg).copied().unwrap_or(u32::MAX)
     }
 
+    /// `reg` as another and a constant to add.
+    pub fn split(&self, reg: Reg) -> (Reg, u32) {
+        self.sums.get(&reg).copied().unwrap_or((reg, 0))
+    }
+
     /// If `block` starts by loading a word, and loads the three after it before anything could change them: where to.
     pub fn four_words(&self, kernel: &Kernel, block: &[Stmt]) -> Option<[Reg; 4]> {
         const REACH: usize = 64;
         let Stmt::Inst(Inst::Load { address: first, .. }, _) = &block[0] else { return None };
-        let split = |reg: Reg| self.sums.get(&reg).copied().unwrap_or((reg, 0));
+
         let is_harmless = |stmt: &&Stmt| matches!(stmt, Stmt::Inst(inst, _) if inst.is_pure() || inst.memory().is_some_and(|it| it != first.memory));
-        let (base, start) = split(first.offset);
+        let (base, start) = self.split(first.offset);
         let word = |index: u32| {
             block.iter().take(REACH).take_while(is_harmless).find_map(|stmt| match stmt {
                 Stmt::Inst(Inst::Load { to, scalar, address }, _) => {
                     let is_there = address.memory == first.memory
-                        && split(address.offset) == (base, start.wrapping_add(4 * index));
+                        && self.split(address.offset) == (base, start.wrapping_add(4 * index));
                     (is_there && scalar.size() == 4).then_some(to[0])
                 }
                 _ => None,

@@ -22,6 +22,7 @@ pub fn prepare(program: &Program, kernel: &Kernel, mode: super::Mode) -> Prepare
     simplify::simplify(&mut b, body, simplify::Aim::Speed);
     let chunk = if mode.one_lane { 1 } else { chunk_size(&b.kernel, program.subgroup_size) };
     let is_threaded = mode.threads > 1 && !is_mostly_atomics(&b);
+    cut_between_rows(&mut b, chunk);
     let mut body = std::mem::take(&mut b.kernel.body);
     wrap_tail(&mut b, Label::KERNEL, &mut body);
     for_each_block_mut(&mut body, &mut |block| {
@@ -70,6 +71,28 @@ fn chunk_size(kernel: &Kernel, subgroup_size: u32) -> u32 {
     let row = kernel.workgroup_size[0];
     let within_row = if row < kernel.lanes() && row.is_multiple_of(4) { 1 << row.trailing_zeros() } else { BEST };
     BEST.min(enough).min(within_row)
+}
+
+/// A lane that reads many rows of a buffer leaps through memory faster than the cache can follow. A barrier before each
+/// row makes the whole workgroup read it from end to end.
+fn cut_between_rows(b: &mut Builder, chunk: u32) {
+    const MANY: usize = 8;
+    let (offsets, row) = (Offsets::new(&b.kernel, chunk), 4 * b.kernel.lanes());
+    let mut rows = rustc_hash::FxHashMap::<(MemoryId, Reg), Vec<(usize, u32)>>::default();
+    for (at, stmt) in b.kernel.body.iter().enumerate().take_while(|(_, stmt)| stmt.escapes().is_empty()) {
+        if let Stmt::Inst(Inst::Load { address, .. }, _) = stmt
+            && b.memories[address.memory.index()].space == Space::Buffer
+        {
+            let (base, bytes) = offsets.split(address.offset);
+            let loads = rows.entry((address.memory, base)).or_default();
+            loads.extend(loads.last().is_none_or(|last| bytes.abs_diff(last.1) >= row).then_some((at, bytes)));
+        }
+    }
+    let longest =
+        rows.into_values().max_by_key(Vec::len).filter(|loads| loads.len() >= MANY && b.kernel.lanes() > chunk);
+    for &(at, _) in longest.iter().flatten().skip(1).collect::<Vec<_>>().into_iter().rev() {
+        b.kernel.body.insert(at, Stmt::Inst(Inst::Barrier(Fences::ALL), b.span));
+    }
 }
 
 /// Gives the code after a block's last barrier a block of its own, so that lanes may leave it as they like.

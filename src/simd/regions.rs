@@ -134,7 +134,7 @@ impl<'a> Crossings<'a> {
     }
 
     fn follows_from_lane(&self, e: &Emitter, reg: Reg, depth: u32) -> bool {
-        const DEEPEST: u32 = 6;
+        const DEEPEST: u32 = 8;
         match self.definitions.get(&reg) {
             None => e.kernel.constant(reg).is_some(),
             Some(_) if e.prepared.in_workgroup.is_uniform(reg) => true,

@@ -155,9 +155,7 @@ impl Machine {
         while !self.halted {
             if let Some((kernel, grid)) = self.pending.take().filter(|(_, grid)| !grid.contains(&0)) {
                 self.launches += 1;
-                if self.launches as usize > limits::LAUNCHES
-                    || crate::front::check_grid(grid, self.program.kernel(kernel)).is_err()
-                {
+                if self.launches as usize > limits::LAUNCHES || self.program.kernel(kernel).check_grid(grid).is_err() {
                     self.halted = true;
                     observer.observe(&self.now(), Event::OutOfBudget);
                 } else if self.delegates {

@@ -135,12 +135,14 @@ impl Driver {
         [state.simd, state.gpu, state.sequential].into_iter().for_each(|progress| progress.set(Progress::Idle));
         self.needs_simd.set(opened.summary.as_ref().is_some_and(|summary| summary.result.is_some()));
         if let Some(summary) = opened.summary {
+            self.needs_frame.set(true);
             // Whoever is at the end stays there, so that the whole picture follows each edit.
             let last = state.summary.with_untracked(|summary| summary.steps);
-            state.viewing.update(|viewing| {
-                viewing.node = viewing.node.filter(|_| last == 0);
-                viewing.step =
+            state.viewing.maybe_update(|viewing| {
+                let step =
                     if viewing.step == last && last > 0 { summary.steps } else { viewing.step.min(summary.steps) };
+                let node = viewing.node.filter(|_| last == 0);
+                (std::mem::replace(&mut viewing.step, step), std::mem::replace(&mut viewing.node, node)) != (step, node)
             });
             // A page opens on the top of its whole picture, and a link on its step.
             let is_at_end = last == 0 && state.viewing.with_untracked(|viewing| viewing.step == summary.steps);

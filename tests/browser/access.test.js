@@ -20,9 +20,7 @@ async function audit(lab, where) {
 
 for (const theme of ["light", "dark"]) {
   test(`axe finds nothing serious in the ${theme} theme`, async () => {
-    const prepare = (page) =>
-      page.addInitScript((theme) => localStorage.setItem("lanelab:theme:", `"${theme}"`), theme);
-    const lab = await browser.open("", { tour: true, prepare });
+    const lab = await browser.open("", { tour: true, kept: { "theme:": theme } });
     await audit(lab, "the opening page");
     await lab.press("Skip the tour");
     await lab.press("More");

@@ -1,7 +1,7 @@
 // Nothing typed is lost.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { IS_FIREFOX, loadExperiment, startBrowser } from "./page.js";
+import { loadExperiment, startBrowser } from "./page.js";
 
 const browser = await startBrowser();
 after(() => browser.close());
@@ -74,9 +74,7 @@ test("full storage is said plainly, and the work lasts as long as the tab", asyn
   await lab.close();
 });
 
-test("all drafts export to one file, and experiments save and open again", {
-  skip: IS_FIREFOX && "no downloads",
-}, async () => {
+test("all drafts export to one file, and experiments save and open again", async () => {
   const lab = await changed();
   const [work, experiment] = [await lab.save("Export all drafts and progress"), await lab.save("Save the experiment")];
   assert.equal(await lab.save("Save the kernel"), TREE_SUM.source);

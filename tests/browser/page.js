@@ -40,18 +40,22 @@ export async function startBrowser({ webgpu = false, isolated = false } = {}) {
   return {
     site,
     version: browser.version(),
-    /** `experiment` becomes the page's draft, `prepare` runs before the page loads, and `beside` shares its storage. */
-    async open(fragment = "", { experiment, prepare, tour, beside, waits = true, ...options } = {}) {
+    /** `experiment` becomes the page's draft and `kept` other stored values. `beside` shares another lab's storage. */
+    async open(fragment = "", { experiment, kept, prepare, tour, beside, waits = true, ...options } = {}) {
       const context =
         beside?.page.context() ?? (await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options }));
       const page = await context.newPage();
       page.setDefaultTimeout(Number(process.env.PATIENCE ?? 30_000));
       const lab = new Lab(page);
-      if (!tour) await page.addInitScript(() => window === top && localStorage.setItem("lanelab:done:tour", "true"));
-      if (experiment) {
-        const draft = [`lanelab:draft:${fragment}`, JSON.stringify(experiment)];
-        await page.addInitScript(([key, text]) => localStorage.getItem(key) ?? localStorage.setItem(key, text), draft);
-      }
+      const given = {
+        ...kept,
+        ...(!tour && { "done:tour": true }),
+        ...(experiment && { [`draft:${fragment}`]: experiment }),
+      };
+      await page.addInitScript((entries) => {
+        for (const [key, value] of window === top && location.host ? entries : [])
+          localStorage[`lanelab:${key}`] ??= JSON.stringify(value);
+      }, Object.entries(given));
       await prepare?.(page);
       await page.goto(new URL(fragment, site.address).href);
       if (waits) await page.locator(".verdict:not(.aside)").waitFor();

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { loadExperiment, startBrowser } from "./page.js";
+import { IS_FIREFOX, loadExperiment, startBrowser } from "./page.js";
 
 const browser = await startBrowser({ webgpu: true });
 after(() => browser.close());
+const NEEDS_WEBGPU = { skip: IS_FIREFOX };
 const TREE_SUM = loadExperiment("lessons/tree-sum/wgsl.json");
 
 test("the opening page sums sixteen values, and follows an edit to one of them", async () => {
@@ -39,7 +40,7 @@ test("buttons and keys move through the run in both directions", async () => {
   await lab.close();
 });
 
-test("WebGPU waits to be asked, then agrees and is named as software", async () => {
+test("WebGPU waits to be asked, then agrees and is named as software", NEEDS_WEBGPU, async () => {
   const lab = await browser.open();
   await lab.sees(lab.backend("SIMD128"), /total = 80.*agrees/s);
   await lab.sees(lab.backend("WebGPU"), "Waits for you");
@@ -102,7 +103,7 @@ test("an endless loop is reported, and never reaches the GPU", async () => {
   await lab.close();
 });
 
-test("lanelab.run reports on the named back end and leaves the page alone", async () => {
+test("lanelab.run reports on the named back end and leaves the page alone", NEEDS_WEBGPU, async () => {
   const lab = await browser.open();
   const experiment = { ...TREE_SUM, args: { values: { u32: { len: 16, fill: "iota" } }, total: { u32: [0] } } };
   for (const backend of ["step", "simd", "gpu"]) {
@@ -113,7 +114,7 @@ test("lanelab.run reports on the named back end and leaves the page alone", asyn
   await lab.close();
 });
 
-test("a lost device is said, and the next run gets a new one", async () => {
+test("a lost device is said, and the next run gets a new one", NEEDS_WEBGPU, async () => {
   const lab = await browser.open();
   const [worker] = lab.page.workers();
   await worker.evaluate(() => {
