@@ -39,7 +39,7 @@ for (const file of find("benches/others", /json$/)) {
   };
   const grown = { ...experiment, sizes: { n: 1 << 22 } };
   large[name] = { page: await inPage(grown, "simd"), "command line": kernelTime(grown, "simd") };
-  if (experiment.language !== "ispc") large[name]["one lane"] = kernelTime(grown, "one-lane");
+  if (!/foreach|shfl/.test(experiment.source)) large[name]["one lane"] = kernelTime(grown, "one-lane");
 }
 await browser.close();
 report("1,024 elements on the stepper, from the call to the report", small);

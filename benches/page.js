@@ -92,10 +92,8 @@ await lab.close();
 browser.site.requests.length = 0;
 await (await browser.open("", { serviceWorkers: "block" })).close();
 const files = [...new Set(browser.site.requests)].map((name) => fs.readFileSync(`dist/${name}`));
-const kilobytes = (pack) => files.reduce((sum, bytes) => sum + pack(bytes).length / 1000, 0);
+const kilobytes = files.reduce((sum, bytes) => sum + zlib.gzipSync(bytes).length / 1000, 0);
 await browser.close();
 report("From a change to its picture", latency);
 report("The engine's memory", memory);
-report("Downloaded before the first picture", {
-  kilobytes: { gzip: kilobytes(zlib.gzipSync), brotli: kilobytes(zlib.brotliCompressSync) },
-});
+report("Downloaded before the first picture", { gzip: { kilobytes } });

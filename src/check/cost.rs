@@ -168,6 +168,14 @@ impl Observer for Costs {
 #[inline(always)]
 fn pieces<'a>(offsets: &[u32], bytes: u32, size: u32, scratch: &'a mut Vec<u32>) -> &'a [u32] {
     scratch.clear();
+    if let [first, .., last] = *offsets
+        && last != OUTSIDE
+        && offsets.windows(2).fold(true, |all, pair| all & (pair[1] == pair[0].wrapping_add(bytes)))
+        && first != OUTSIDE
+    {
+        scratch.extend(first / size..(last + bytes).div_ceil(size));
+        return scratch;
+    }
     for &offset in offsets.iter().filter(|&&offset| offset != OUTSIDE) {
         for piece in offset / size..(offset + bytes).div_ceil(size) {
             if scratch.last() != Some(&piece) {

@@ -239,15 +239,22 @@ impl Emitter<'_> {
                 accumulate(e, combine, lane);
             }),
             Collective::Shuffle => {
-                for lane in 0..lanes {
+                let (size, is_packed) = (ty.size().max(4), ty.size() == 4);
+                for lane in (0..lanes).step_by(if is_packed { 4 } else { 1 }) {
+                    let place = at(self.exchange + lane * size);
                     self.code().i32_const(0);
                     self.add_area();
-                    self.push_lane(value, lane);
-                    self.store_scalar(ty, at(self.exchange + lane * 8));
+                    if is_packed {
+                        self.push_vector(value, lane / 4);
+                        self.code().v128_store(place);
+                    } else {
+                        self.push_lane(value, lane);
+                        self.store_scalar(ty, place);
+                    }
                 }
                 self.define_lanes(to, |e, lane| {
                     e.push_lane(wanted, lane);
-                    e.code().i32_const(lanes as i32 - 1).i32_and().i32_const(3).i32_shl();
+                    e.code().i32_const(lanes as i32 - 1).i32_and().i32_const(size.ilog2() as i32).i32_shl();
                     e.add_area();
                     e.load_scalar(ty, at(e.exchange));
                 });

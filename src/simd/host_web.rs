@@ -64,8 +64,6 @@ impl Drop for Helper {
 }
 
 pub struct Host {
-    module: WebAssembly::Module,
-    memory: WebAssembly::Memory,
     exports: Object,
     bytes: Uint8Array,
     team: Option<Team>,
@@ -97,10 +95,14 @@ fn call(exports: &Object, entry: &JsValue, arguments: &Array) -> Result<JsValue,
     Reflect::get(exports, entry)?.unchecked_into::<Function>().apply(&JsValue::NULL, arguments)
 }
 
-/// A helper's share of a launch. `job` is the module, the memory, the entry's name and its arguments.
+/// A helper is first given a module and its memory, and then the entry's name and arguments for each launch.
 pub fn assist(job: &Array) -> JsValue {
-    let exports = instantiate(job.get(0).unchecked_ref(), &job.get(1));
-    exports.and_then(|exports| call(&exports, &job.get(2), job.get(3).unchecked_ref())).unwrap_or(JsValue::NULL)
+    thread_local!(static EXPORTS: RefCell<Object> = RefCell::default());
+    let outcome = match job.get(0).dyn_into() {
+        Ok(module) => instantiate(&module, &job.get(1)).map(|exports| EXPORTS.set(exports)).map(|()| 0.into()),
+        Err(entry) => EXPORTS.with_borrow(|exports| call(exports, &entry, job.get(1).unchecked_ref())),
+    };
+    outcome.unwrap_or(JsValue::NULL)
 }
 
 impl Host {
@@ -133,13 +135,11 @@ impl Host {
         while let Some(team) = team.as_mut().filter(|team| team.helpers.len() + 1 < compiled.threads as usize) {
             team.helpers.push(Helper::start().await?);
         }
-        Ok(Host {
-            exports: instantiate(&module, &memory)?,
-            bytes: Uint8Array::new(&memory.buffer()),
-            module,
-            memory,
-            team,
-        })
+        for helper in team.iter_mut().flat_map(|team| &mut team.helpers) {
+            helper.worker.post_message(&Array::of2(&module, &memory))?;
+            helper.replies.recv().await.ok().and_then(|reply| reply.as_f64()).ok_or("a thread did not start")?;
+        }
+        Ok(Host { exports: instantiate(&module, &memory)?, bytes: Uint8Array::new(&memory.buffer()), team })
     }
 
     pub fn write(&mut self, address: usize, bytes: &[u8]) {
@@ -157,10 +157,7 @@ impl Host {
         });
         let helpers = self.team.as_mut().map_or(&mut [][..], |team| &mut team.helpers[..launch.threads.len() - 1]);
         for (thread, helper) in (1..).zip(&*helpers) {
-            helper
-                .worker
-                .post_message(&Array::of4(&self.module, &self.memory, &entry, &arguments(thread)))
-                .map_err(reason)?;
+            helper.worker.post_message(&Array::of2(&entry, &arguments(thread))).map_err(reason)?;
         }
         let mut results = vec![call(&self.exports, &entry, &arguments(0))];
         for helper in helpers {

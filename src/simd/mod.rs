@@ -10,6 +10,7 @@ mod emitter;
 #[cfg_attr(target_arch = "wasm32", path = "host_web.rs")]
 #[cfg_attr(not(target_arch = "wasm32"), path = "host_native.rs")]
 mod host;
+mod maths;
 mod memory;
 mod offsets;
 mod prepare;

@@ -20,6 +20,7 @@ pub struct Prepared {
 pub fn prepare(program: &Program, kernel: &Kernel, mode: super::Mode) -> Prepared {
     let (mut b, body) = Builder::reopen(program.memories.clone(), kernel.clone());
     simplify::simplify(&mut b, body, simplify::Aim::Speed);
+    super::maths::expand(&mut b);
     let chunk = if mode.one_lane { 1 } else { chunk_size(&b.kernel, program.subgroup_size) };
     let is_threaded = mode.threads > 1 && !is_mostly_atomics(&b);
     cut_between_rows(&mut b, chunk);

@@ -180,10 +180,14 @@ fn compute(group: &mut Workgroup, kernel: &Kernel, to: Reg, op: Op, args: [Reg; 
         group.active.iter().map(|&lane| usize::from(lane) - lanes.start).for_each(|lane| out[lane] = a[lane]);
     } else if op.is_move(ty, result_ty) {
         out.copy_from_slice(a);
+    } else if op == Op::Convert && ty.is_integer() && result_ty.is_integer() {
+        let (spare, mask) = (if ty.is_signed() { 64 - ty.bits() } else { 0 }, result_ty.mask());
+        each(out, [a, b, c], |[a, ..]| ((a << spare) as i64 >> spare) as u64 & mask);
     } else {
         specialised! {
-            U32: Add Sub Mul And Or Xor Shl Shr Eq Ne Lt Le Gt Ge;
-            I32: Add Sub Mul And Eq Ne Lt Le Gt Ge;
+            U32: Add Sub Mul Div Rem And Or Xor Shl Shr Eq Ne Lt Le Gt Ge;
+            I32: Add Sub Mul Min Max And Eq Ne Lt Le Gt Ge;
+            U64: Add Sub Mul Shl Eq Ne Lt Le Gt Ge;
             F32: Add Sub Mul Div Lt Le Gt;
             Bool: Not And Or;
         }

@@ -146,10 +146,22 @@ impl Workgroup {
     /// Activates the team's lanes that are furthest behind. Returns their place, and that of the next to be met.
     pub(super) fn activate(&mut self) -> Option<(u32, u32)> {
         let pcs = &self.pcs[self.team.clone()];
-        let pc = pcs.iter().copied().min().filter(|&pc| pc < WAITING)?;
-        let next = pcs.iter().map(|&other| if other == pc { FINISHED } else { other }).min().unwrap_or(FINISHED);
+        let (pc, last) = pcs.iter().fold((FINISHED, 0), |(least, greatest), &pc| (least.min(pc), greatest.max(pc)));
+        let lanes = self.team.start as u16..self.team.end as u16;
+        if pc >= WAITING {
+            return None;
+        }
         self.active.clear();
-        self.active.extend((self.team.start as u16..).zip(pcs).filter(|(_, at)| **at == pc).map(|(lane, _)| lane));
+        self.active.extend(lanes.clone());
+        if pc == last {
+            return Some((pc, FINISHED));
+        }
+        let (mut count, mut next) = (0, FINISHED);
+        for (lane, &at) in lanes.zip(pcs) {
+            self.active[count] = lane;
+            (count, next) = (count + usize::from(at == pc), if at == pc { next } else { next.min(at) });
+        }
+        self.active.truncate(count);
         Some((pc, next))
     }
 

@@ -9,7 +9,7 @@ use leptos::prelude::*;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
-#[wasm_bindgen(js_namespace = lanelabEditor)]
+#[wasm_bindgen(js_namespace = lanelabGlue)]
 extern "C" {
     type Editor;
     #[wasm_bindgen(constructor)]
@@ -121,16 +121,15 @@ pub fn Kernel() -> impl IntoView {
     let labels = Memo::new(move |_| {
         state.lesson.with(|lesson| lesson.variants.iter().map(|variant| variant.label.clone()).collect::<Vec<_>>())
     });
+    let is_own_language = move || state.experiment.read().language == state.original().language;
     let tab = move |(index, label): (usize, String)| {
-        view! { <button class="chip" aria-pressed=move || (state.variant.get() == index).to_string() on:click=move |_| state.visit(&state.address_of(index))>{label}</button> }
+        view! { <button class="chip" aria-pressed=move || (state.variant.get() == index && is_own_language()).to_string() on:click=move |_| state.visit(&state.address_of(index))>{label}</button> }
     };
     let language = Signal::derive(move || state.experiment.read().language as usize);
     let translate = Callback::new(move |index: usize| {
         Some(translated(state, Language::ALL[index])).into_iter().for_each(|new| state.edit(|own| *own = new))
     });
-    let is_plain = move || {
-        labels.read().len() > 1 && !state.more.get() && state.experiment.read().language == state.original().language
-    };
+    let is_plain = move || labels.read().len() > 1 && !state.more.get() && is_own_language();
     view! {
         <section class="card kernel">
             <div class="bar">

@@ -58,18 +58,16 @@ fn act(state: State, event: &web_sys::MouseEvent, scroller: Option<web_sys::Html
     }
 }
 
-/// Replaces an element's markup, and gives the focus back to the control that had it.
-fn redraw(element: &web_sys::Element, markup: &str) {
-    let focused = element
-        .query_selector("[data-action]:focus")
-        .ok()
-        .flatten()
-        .and_then(|control| control.get_attribute("data-action"));
-    element.set_inner_html(markup);
-    let twin = focused.and_then(|action| {
-        element.query_selector(&format!("button[data-action={}]", serde_json::json!(action))).ok()?
-    });
-    _ = twin.map(|twin| twin.unchecked_into::<web_sys::HtmlElement>().focus());
+#[wasm_bindgen(js_namespace = lanelabGlue)]
+extern "C" {
+    fn redraw(element: &web_sys::Element, markup: &str);
+}
+
+/// A `div` that follows `markup`.
+pub fn drawn(markup: impl Fn() -> String + Send + Sync + 'static) -> NodeRef<leptos::html::Div> {
+    let (element, markup) = (NodeRef::<leptos::html::Div>::new(), Memo::new(move |_| markup()));
+    Effect::new(move || element.get().into_iter().for_each(|element| redraw(&element, &markup.read())));
+    element
 }
 
 fn pane(state: State, index: usize) -> AnyView {
@@ -106,13 +104,13 @@ fn pane(state: State, index: usize) -> AnyView {
         shown.track();
         scroller.get().inspect(|element| element.scroll_to_with_x_and_y(0.0, 0.0));
     });
-    let caption = Memo::new(move |_| picture.with(|picture| picture.caption.clone()));
+    let caption = drawn(move || picture.with(|picture| picture.caption.clone()));
     view! {
         <div class="pane" on:click=move |event| act(state, &event, scroller.get())>
             {(index == 1).then(|| view! { <div class="bar">{tabs(state, 1)}</div> })}
             {move || (shown.get() == Some(View::Scale)).then(|| super::scale::view(state))}
             <div class="scroller" role="tabpanel" tabindex="0" aria-label=move || shown.get().map(View::title) node_ref=scroller on:scroll=move |_| measure() />
-            <div class="caption" inner_html=caption />
+            <div class="caption" node_ref=caption />
             {tools(state, index, shown, scroller)}
         </div>
     }

@@ -101,7 +101,7 @@ pub fn Transport() -> impl IntoView {
                 "To line " {state.cursor_line}
             </button>
             <div class="timeline">
-                <div class="bars" aria-hidden="true" inner_html=move || bars(state, step.get(), last.get()) />
+                <div class="bars" aria-hidden="true" node_ref=super::stage::drawn(move || bars(state, step.get(), last.get())) />
                 <input type="range" aria-label="Timeline" min="0" max=last prop:value=move || { last.track(); step.get() } on:input=move |event| _ = event_target_value(&event).parse().map(|step| state.go_to(step)) />
             </div>
             <span class="counter">{counter}</span>

@@ -283,8 +283,15 @@ impl Drawing<'_> {
                 }
             };
             let is_bar = path.contains("h0H");
+            // A new id makes a new element, whose motion starts again.
             if node.step == self.step && !is_bar && travellers.len() < 20_000 {
-                put!(travellers, r#"<circle class="traveller" r="3.5" style="offset-path:path('{path}')"/>"#);
+                let number = travellers.len();
+                put!(
+                    travellers,
+                    r#"<circle id="t{}-{}" class="traveller" r="3.5" style="offset-path:path('{path}')"/>"#,
+                    self.step,
+                    number
+                );
             }
             paths[if node.step > self.step {
                 0

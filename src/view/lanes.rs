@@ -6,8 +6,8 @@ use crate::ir::{Reg, Scalar};
 use crate::trace::{Detail, cells};
 use std::ops::Range;
 
-/// Wider workgroups are shown this many lanes at a time.
-const PAGE: u32 = 64;
+/// Wider workgroups are shown this many lanes at a time, or a whole subgroup.
+const PAGE: u32 = 32;
 
 struct Table<'a> {
     scene: &'a Scene<'a>,
@@ -28,18 +28,19 @@ pub(super) fn draw(scene: &Scene) -> Picture {
             scroll: None,
         };
     };
-    let (count, first) = (scene.now.kernel.lanes(), scene.lane / PAGE * PAGE);
+    let page = PAGE.max(scene.now.program.subgroup_size);
+    let (count, first) = (scene.now.kernel.lanes(), scene.lane / page * page);
     let mut table =
-        Table { scene, detail, lanes: first..count.min(first + PAGE), opened: None, widest: 2, out: String::new() };
-    if count > PAGE {
+        Table { scene, detail, lanes: first..count.min(first + page), opened: None, widest: 2, out: String::new() };
+    if count > page {
         put!(table.out, r#"<p class="pager">Lanes"#);
-        for start in (0..count).step_by(PAGE as usize) {
+        for start in (0..count).step_by(page as usize) {
             put!(
                 table.out,
                 r#" <button aria-pressed="{}" {}>{start}–{}</button>"#,
                 start == first,
                 does(&Action::Lane(start)),
-                count.min(start + PAGE) - 1
+                count.min(start + page) - 1
             );
         }
         put!(table.out, "</p>");

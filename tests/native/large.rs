@@ -62,3 +62,30 @@ fn emitted_code_stays_inside_its_buffers() {
     let found = outputs(&serde_json::from_value(fields).unwrap(), Backend::Simd, 1);
     assert!(found["before"]["i32"] == json!(vec![0; 20_000]) && found["after"] == found["before"]);
 }
+
+#[test]
+fn vector_maths_stays_within_a_few_units_in_the_last_place() {
+    let source = "__global__ void k(const float *x, float4 *out) {
+        int i = blockIdx.x * 64 + threadIdx.x;
+        out[i] = make_float4(expf(x[i]), logf(x[i]), sinf(x[i]), cosf(x[i]));
+    }";
+    let mut random = fastrand::Rng::with_seed(1);
+    let any = |i| if i % 2 == 0 { f32::from_bits(random.u32(..0x7F80_0000)) } else { 220.0 * random.f32() - 110.0 };
+    let x: Vec<f32> = (0..64_000).map(any).collect();
+    let fields = json!({
+        "language": "cuda", "source": source, "workgroups": [1000], "workgroup_size": [64],
+        "args": { "x": { "f32": x }, "out": { "f32": { "len": 256_000 } } },
+    });
+    let experiment = serde_json::from_value(fields).unwrap();
+    let bytes =
+        pollster::block_on(crate::support::run(&mut Engine::new(|| 0.0), &experiment, Backend::Simd)).unwrap().1;
+    for (&x, found) in x.iter().zip(bytes.chunks(16)) {
+        let exact = [f64::exp, f64::ln, f64::sin, f64::cos].map(|function| function(x.into()) as f32);
+        for (exact, found) in exact.into_iter().zip(bytemuck::pod_read_unaligned::<[f32; 4]>(found)) {
+            assert!(
+                exact.to_bits().abs_diff(found.to_bits()) <= 3 || (exact.is_nan() && found.is_nan()),
+                "{x}: {found}, not {exact}"
+            );
+        }
+    }
+}

@@ -61,13 +61,15 @@ fn experiment(type_name: &str, ty: Scalar, expression: &[&str], pairs: &[[u64; 2
     experiment
 }
 
-fn agree(ty: Scalar, backend: Backend, operands: [u64; 2], [wanted, got]: [u64; 2]) -> bool {
+fn agree(ty: Scalar, backend: Backend, expression: &str, operands: [u64; 2], [wanted, got]: [u64; 2]) -> bool {
     let [a, b, x, y] = [operands[0], operands[1], wanted, got].map(|bits| ty.to_f64(bits));
     let is_ordinary = |value: f64| value == 0.0 || (1e-30..1e30).contains(&value.abs());
+    let is_approximated = ty == Scalar::F32 && ["exp(a)", "log(a)", "sin(a)", "cos(a)"].contains(&expression);
     // WebGPU promises nothing for an `f32` that is not finite, may flush tiny ones, and may round differently.
     let has_latitude = backend == Backend::Gpu && ty == Scalar::F32;
     wanted == got
         || (ty.is_float() && x.is_nan() && y.is_nan())
+        || (is_approximated && (x - y).abs() <= 3e-7 * x.abs())
         || (has_latitude && (![a, b, x].into_iter().all(is_ordinary) || (x - y).abs() <= 1e-3 * x.abs().max(1.0)))
 }
 
@@ -111,7 +113,7 @@ pub async fn check_edges() {
             let (got, size) = (outcome.unwrap().1, ty.size() as usize);
             for (k, expression) in expressions.iter().enumerate() {
                 let results = |i: usize| [&wanted, &got].map(|bytes| ty.read(&bytes[(k * pairs.len() + i) * size..]));
-                if let Some(i) = (0..pairs.len()).find(|&i| !agree(ty, backend, pairs[i], results(i))) {
+                if let Some(i) = (0..pairs.len()).find(|&i| !agree(ty, backend, expression, pairs[i], results(i))) {
                     let [operands, results] = [pairs[i], results(i)].map(|two| two.map(|bits| ty.show(bits)));
                     failures.push(format!(
                         "{name} {expression} of {operands:?} on the stepper and {backend:?}: {results:?}"

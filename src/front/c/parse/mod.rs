@@ -303,7 +303,9 @@ impl<'a> Parser<'a> {
             match found.or_else(|| self.library.and_then(own)) {
                 Some((_, Meaning::Namespace(inner))) if self.eat("::") => prefix = Some(inner),
                 Some(found) => return Ok(found),
-                None if super::missing::feature(&word).is_none() && self.eat("::") => prefix = Some(Name::default()),
+                None if self.sees("::") && super::missing::feature(&word).is_none() && self.eat("::") => {
+                    prefix = Some(Name::default())
+                }
                 None => return Ok((word, Meaning::Value)),
             }
         }
