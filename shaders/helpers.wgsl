@@ -53,3 +53,12 @@ fn f32_erfc(x: f32) -> f32 { return select(1f - f32_erf(x), f32_erfc_tail(x), x 
 
 // WGSL's own is undefined at the origin.
 fn f32_atan2(y: f32, x: f32) -> f32 { return select(atan2(y, x), select(y, 3.1415927f, x < 0f), y == 0f); }
+
+// WGSL's own may round either way, and a driver may skip it on the way back to `f32`.
+fn f32_packhalf(x: f32) -> u32 {
+    let top = (bitcast<u32>(x) >> 16u) & 0x8000u;
+    let size = bitcast<u32>(x) & 0x7FFFFFFFu;
+    if size >= 0x477FF000u { return top | select(0x7C00u, 0x7E00u, size > 0x7F800000u); }
+    if size < 0x38800000u { return top | u32(round(abs(x) * 16777216f)); }
+    return top | ((size - 0x38000000u + 0xFFFu + ((size >> 13u) & 1u)) >> 13u);
+}

@@ -12,6 +12,8 @@ pub const TYPE_DEPTH: usize = 32;
 pub const TYPE_MEMBERS: usize = 4096;
 /// Different structs, counting each instance of a template.
 pub const STRUCTS: usize = 2048;
+/// Functions, constants and overrides of a WGSL module, which naga orders recursively.
+pub const DECLARATIONS: usize = 512;
 /// Cases in one `switch` of the C family.
 pub const CASES: usize = 256;
 /// Tokens after macro expansion.
@@ -33,6 +35,10 @@ pub const STEPPER_BUFFER_BYTES: u64 = 64 << 20;
 pub const STEPS: u64 = 1_000_000;
 /// Loop iterations that one workgroup may run on SIMD128, each counted once for every chunk of lanes.
 pub const SIMD_ITERATIONS: u32 = 1 << 28;
+/// Locals in a function of the SIMD128 module, which is wasm's own limit.
+pub const SIMD_LOCALS: u64 = 50_000;
+/// The same, times the kernel's branches: a browser's compiler copies every local at each.
+pub const SIMD_LOCALS_AT_BRANCHES: u64 = 1 << 25;
 /// Characters in a share link, and the bytes that they may expand to.
 pub const LINK_CHARACTERS: usize = 256 << 10;
 pub const LINK_BYTES: usize = 4 << 20;

@@ -20,6 +20,11 @@ impl Device {
             return Ok(Device::Gpu(Job::new(gpu, program).await?.into()));
         }
         let compiled = simd::compile(program, mode);
+        if !compiled.is_within_limits {
+            return Err(
+                "This kernel is too long for SIMD128 once its calls are inlined. Put what it repeats in a loop.".into(),
+            );
+        }
         let host = Host::new(&compiled).await?;
         Ok(Device::Simd(compiled.into(), host))
     }

@@ -104,7 +104,6 @@ pub fn operation(op: Op, ty: Scalar, to: Scalar, args: &[String], right: Option<
         Op::LeadingZeros => call("countLeadingZeros"),
         Op::TrailingZeros => call("countTrailingZeros"),
         Op::ReverseBits => call("reverseBits"),
-        Op::PackHalf => Ok(format!("pack2x16float(vec2({a}, 0f))")),
         Op::UnpackHalf => Ok(format!("unpack2x16float({a}).x")),
         Op::Exponent => Ok(format!("frexp({a}).exp")),
         _ if naga::keywords::wgsl::BUILTIN_IDENTIFIERS.contains(&op.name().as_str()) => call(&op.name()),

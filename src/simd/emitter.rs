@@ -4,7 +4,7 @@ use super::control::Target;
 use super::prepare::Prepared;
 use super::reserve;
 use crate::ir::uniformity::Shape;
-use crate::ir::{Builtin, Contents, Inst, Kernel, Reg, Scalar, Space};
+use crate::ir::{Builtin, Contents, Inst, Kernel, Reg, Scalar, Space, Stmt, for_each_stmt};
 use crate::limits;
 use crate::source::Span;
 use rustc_hash::FxHashMap;
@@ -58,6 +58,7 @@ pub struct Emitted {
     pub function: Function,
     pub top: u32,
     pub origins: Vec<(u32, Span)>,
+    pub is_within_limits: bool,
 }
 
 pub fn emit(prepared: &Prepared, buffers: &[u32], top: u32, loops: &mut Vec<Span>) -> Emitted {
@@ -101,9 +102,12 @@ pub fn emit(prepared: &Prepared, buffers: &[u32], top: u32, loops: &mut Vec<Span
     }
     super::regions::emit_workgroup(&mut e);
     e.code().i32_const(0).end();
+    let (mut branches, locals) = (0, u64::from(PARAMETERS) + e.locals.len() as u64);
+    for_each_stmt(&kernel.body, &mut |stmt| branches += u64::from(!matches!(stmt, Stmt::Inst(..))));
+    let is_within_limits = locals <= limits::SIMD_LOCALS && locals * branches <= limits::SIMD_LOCALS_AT_BRANCHES;
     let mut function = Function::new_with_locals_types(e.locals);
     function.raw(e.bytes);
-    Emitted { function, top: e.top, origins: e.origins }
+    Emitted { function, top: e.top, origins: e.origins, is_within_limits }
 }
 
 pub fn value_type(ty: Scalar) -> ValType {

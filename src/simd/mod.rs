@@ -72,6 +72,7 @@ pub struct Compiled {
     loops: Vec<Span>,
     /// For each kernel's function, the source of the code from each offset on.
     origins: Vec<Vec<(u32, Span)>>,
+    pub is_within_limits: bool,
 }
 
 pub fn compile(program: &Program, mode: Mode) -> Compiled {
@@ -81,11 +82,13 @@ pub fn compile(program: &Program, mode: Mode) -> Compiled {
     }
     let (mut functions, mut exports, mut code) = (FunctionSection::new(), ExportSection::new(), CodeSection::new());
     let (mut loops, mut origins, mut threaded, mut end) = (vec![], vec![], vec![], top);
+    let mut is_within_limits = true;
     for (id, kernel) in program.device_kernels() {
         let prepared = prepare::prepare(program, kernel, mode);
         threaded.extend(prepared.is_threaded.then_some(id));
         let emitted = emitter::emit(&prepared, &addresses, top, &mut loops);
         end = end.max(emitted.top);
+        is_within_limits &= emitted.is_within_limits;
         let workgroup = 1 + functions.len();
         functions.function(1).function(2);
         code.function(&emitted.function).function(&grid_loop(workgroup));
@@ -108,7 +111,7 @@ pub fn compile(program: &Program, mode: Mode) -> Compiled {
     );
     let mut module = Module::new();
     module.section(&types).section(&imports).section(&functions).section(&exports).section(&code);
-    Compiled { wasm: module.finish(), pages, threads, area, threaded, addresses, loops, origins }
+    Compiled { wasm: module.finish(), pages, threads, area, threaded, addresses, loops, origins, is_within_limits }
 }
 
 impl Compiled {

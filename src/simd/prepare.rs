@@ -69,6 +69,10 @@ fn chunk_size(kernel: &Kernel, subgroup_size: u32) -> u32 {
     if kernel.lock_step || kernel.uses_subgroups() {
         return subgroup_size.min(enough);
     }
+    // Each vector in flight takes a local for every register.
+    if kernel.registers.len() as u64 > crate::limits::SIMD_LOCALS / 8 {
+        return 4;
+    }
     let row = kernel.workgroup_size[0];
     let within_row = if row < kernel.lanes() && row.is_multiple_of(4) { 1 << row.trailing_zeros() } else { BEST };
     BEST.min(enough).min(within_row)

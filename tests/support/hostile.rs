@@ -121,6 +121,7 @@ pub async fn check_mutations(seeds: std::ops::Range<u64>, announce: impl Fn(&Exp
 fn growing(n: usize) -> Vec<(Language, String)> {
     let nest = |open: &str, core: &str, close: &str| [open.repeat(n), core.into(), close.repeat(n)].concat();
     let chain = |line: &dyn Fn(usize, usize) -> String| (1..=n).map(|k| line(k, k - 1)).collect::<String>();
+    let backwards = |line: &dyn Fn(usize, usize) -> String| (1..=n).rev().map(|k| line(k, k - 1)).collect::<String>();
     let cuda = |head: String, body: String| {
         (Language::Cuda, format!("{head}\n__global__ void k(int *o) {{ int x = o[0]; {body} o[1] = x; }}"))
     };
@@ -142,6 +143,9 @@ fn growing(n: usize) -> Vec<(Language, String)> {
         nest("if(x==1){x=2;}else ", "{x++;}", ""),
         nest("while(x<1){", "x++;", "}"),
         nest("x++;", "", ""),
+        nest("if(x==1){return;}x++;", "", ""),
+        format!("while(x<1){{x++;{}}}", nest("if(x==1){continue;}", "", "")),
+        format!("if({}){{x++;}}", nest("x==1||", "x==2", "")),
     ];
     let mut all: Vec<_> =
         bodies.iter().flat_map(|body| [cuda(String::new(), body.clone()), wgsl(String::new(), body.clone())]).collect();
@@ -196,6 +200,13 @@ fn growing(n: usize) -> Vec<(Language, String)> {
             format!("struct S0{{a:i32}}{}", chain(&|k, j| format!("struct S{k}{{a:S{j}}}"))),
             format!("var s=S{n}();"),
         ),
+        wgsl(format!("{}const c0=1;", backwards(&|k, j| format!("const c{k}=c{j};"))), format!("x=c{n};")),
+        wgsl(format!("{}override c0=1;", backwards(&|k, j| format!("override c{k}=c{j}+1;"))), format!("x=c{n};")),
+        wgsl(format!("{}fn f0(){{}}", backwards(&|k, j| format!("fn f{k}(){{f{j}();}}"))), format!("f{n}();")),
+        wgsl(String::new(), format!("switch x{{{}default:{{}}}}", chain(&|k, j| format!("case {k}:{{x={j};}}")))),
+        cuda(String::new(), format!("int a0=x;{}x=a{n};", chain(&|k, j| format!("int a{k}=a{j}+1;")))),
+        cuda(format!("const int c0=1;{}", chain(&|k, j| format!("const int c{k}=c{j};"))), format!("x=c{n};")),
+        cuda(format!("typedef int t0;{}", chain(&|k, j| format!("typedef t{j} t{k};"))), format!("x=(t{n})x;")),
         wgsl(String::new(), format!("let a0=x;{}x=a{n};", chain(&|k, j| format!("let a{k}=a{j}+a{j};")))),
         wgsl(String::new(), format!("var a:{};", nest("array<", "i32", ",1>"))),
     ]);
@@ -205,7 +216,7 @@ fn growing(n: usize) -> Vec<(Language, String)> {
 /// What is small must run. What is larger must run or be refused.
 pub async fn check_growth(announce: impl Fn(&Experiment)) {
     let mut engine = Engine::new(|| 0.0);
-    for n in [4, 28, 58, 115, 600, 5000] {
+    for n in [4, 28, 58, 115, 500, 7000] {
         for (language, source) in growing(n) {
             let mut experiment = Experiment::new(language, &source);
             experiment.args.insert("o".into(), serde_json::from_str(r#"{"i32": [0, 0]}"#).unwrap());

@@ -73,11 +73,25 @@ fn end_of_statement(tokens: &[Token], start: usize) -> usize {
     if tokens.get(end).is_some_and(|token| token.text == "else") { end_of_statement(tokens, end) } else { end }
 }
 
+/// What has been seen inside one open bracket.
+#[derive(Default)]
+struct Level<'a> {
+    last_operator: Option<Token<'a>>,
+    operators: usize,
+    /// Each `else if` of the current chain nests inside the one before.
+    branches: usize,
+}
+
+impl Level<'_> {
+    fn end_expression(&mut self) {
+        (self.last_operator, self.operators) = (None, 0);
+    }
+}
+
 /// Refuses what is wrong on the face of the tokens, before naga reads them.
 pub fn check_tokens(tokens: &[Token]) -> Result<(), Box<Finding>> {
-    // One entry for each open bracket: the last binary operator inside, and how many the expression has had.
-    let mut levels: Vec<(Option<Token>, usize)> = vec![(None, 0)];
-    let mut open_templates = 0usize;
+    let mut levels = vec![Level::default()];
+    let (mut open_templates, mut declarations) = (0usize, 0);
     for (at, token) in tokens.iter().enumerate() {
         if let Some(error) = token.text.chars().next().and_then(|first| crate::front::lookalike(first, token.span)) {
             return Err(error);
@@ -100,24 +114,30 @@ pub fn check_tokens(tokens: &[Token]) -> Result<(), Box<Finding>> {
             }
             "(" | "[" | "{" => {
                 if token.text == "{" {
-                    *level = (None, 0);
+                    level.end_expression();
                 }
-                levels.push((None, 0));
+                levels.push(Level::default());
             }
             ")" | "]" | "}" if depth > 1 => drop(levels.pop()),
             text if precedence_group(text).is_some() => {
-                level.1 += 1;
+                level.operators += 1;
                 if follows_operand && open_templates == 0 {
-                    level.0 = Some(check_mixing(level.0, *token)?);
+                    level.last_operator = Some(check_mixing(level.last_operator, *token)?);
                 }
             }
-            "!" | "~" | "." => level.1 += 1,
-            ";" => (*level, open_templates) = ((None, 0), 0),
-            text if text.ends_with('=') || matches!(text, "," | ":") => *level = (None, 0),
+            "fn" | "const" | "override" if depth == 1 => declarations += 1,
+            "!" | "~" | "." => level.operators += 1,
+            "if" => level.branches = if previous.text == "else" { level.branches + 1 } else { 0 },
+            ";" => (*level, open_templates) = (Level::default(), 0),
+            text if text.ends_with('=') || matches!(text, "," | ":") => level.end_expression(),
             _ => {}
         }
-        if levels.len() + levels.iter().map(|level| level.1).sum::<usize>() / 4 > limits::NESTING {
+        if levels.iter().map(|level| 4 + 4 * level.branches + level.operators).sum::<usize>() / 4 > limits::NESTING {
             return Err(Finding::unsupported(token.span, format!("code nested more than {} deep", limits::NESTING)));
+        }
+        if declarations > limits::DECLARATIONS {
+            let what = format!("more than {} functions and constants in one file", limits::DECLARATIONS);
+            return Err(Finding::unsupported(token.span, what));
         }
     }
     Ok(())

@@ -78,10 +78,17 @@ impl Taint {
     }
 
     fn because(self, span: Span, text: impl FnOnce() -> String) -> Taint {
-        if self.spread == Spread::None || span.is_empty() {
+        /// More than anyone would read, and a longer chain would be dropped recursively.
+        const MOST_REASONS: usize = 32;
+        if self.spread == Spread::None || span.is_empty() || self.reasons().count() == MOST_REASONS {
             return self;
         }
         Taint { spread: self.spread, reason: Some(Rc::new(Reason { span, text: text(), earlier: self.reason })) }
+    }
+
+    /// The latest first.
+    fn reasons(&self) -> impl Iterator<Item = &Reason> {
+        std::iter::successors(self.reason.as_deref(), |reason| reason.earlier.as_deref())
     }
 
     fn join(&self, other: &Taint) -> Taint {
@@ -398,8 +405,7 @@ impl<'a> Checker<'a> {
         };
         let message =
             format!("Every lane of the {group} must reach `{name}` together, and WGSL cannot be sure that they do.");
-        let mut reasons: Vec<&Reason> =
-            std::iter::successors(taint.reason.as_deref(), |reason| reason.earlier.as_deref()).collect();
+        let mut reasons: Vec<&Reason> = taint.reasons().collect();
         reasons.reverse();
         let error = Finding::error(at, message).help(help);
         self.errors.push(

@@ -95,6 +95,15 @@ impl Env {
     }
 }
 
+/// Link by link, since thousands of names dropped recursively would overflow the stack.
+impl Drop for Env {
+    fn drop(&mut self) {
+        while let Some((_, _, mut outer)) = self.0.take().and_then(Rc::into_inner) {
+            self.0 = outer.0.take();
+        }
+    }
+}
+
 /// What an earlier walk has learnt about the declaration, loop or function at some span.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Mark {
