@@ -89,11 +89,12 @@ for (const [language, times] of Object.entries(compiling)) {
 }
 await lab.close();
 
-browser.site.requests.length = 0;
-await (await browser.open("", { serviceWorkers: "block" })).close();
-const files = [...new Set(browser.site.requests)].map((name) => fs.readFileSync(`dist/${name}`));
-const kilobytes = files.reduce((sum, bytes) => sum + zlib.gzipSync(bytes).length / 1000, 0);
+const { bytes, release } = await browser.openWithoutEngine("");
+release();
+const engine = zlib.gzipSync(fs.readFileSync(find("dist", /worker_bg.wasm/)[0])).length;
 await browser.close();
 report("From a change to its picture", latency);
 report("The engine's memory", memory);
-report("Downloaded before the first picture", { gzip: { kilobytes } });
+report("Downloads, in gzipped kB", {
+  "opening page": { "before its picture": bytes / 1e3, "the engine": engine / 1e3 },
+});

@@ -1,6 +1,8 @@
 // Loads the page: checks the browser, shows the download's progress, and keeps the site for use offline.
 
-const base = new URL(".", (document.currentScript as HTMLScriptElement).src);
+const script = document.currentScript as HTMLScriptElement;
+const base = new URL(".", script.src);
+const sizes: Record<string, number> = JSON.parse(script.dataset.sizes ?? "{}");
 const loading = document.getElementById("loading") as HTMLElement;
 /** A module with one SIMD128 instruction. */
 const SIMD_PROBE = [
@@ -15,16 +17,35 @@ function lacking(): string | undefined {
   return undefined;
 }
 
-async function download(name: string): Promise<Response> {
-  const [response, bar] = [await fetch(new URL(name, base)), loading.querySelector("progress")];
+async function download(name: string): Promise<ArrayBuffer> {
+  const bar = Object.assign(loading.querySelector("progress") as HTMLProgressElement, { value: 0, max: sizes[name] });
+  const response = await fetch(new URL(name, base));
   if (!response.ok || !response.body) throw new Error(`${name} could not be fetched`);
   const counter = new TransformStream<Uint8Array, Uint8Array>({
     transform(piece, output): void {
-      if (bar) bar.value += piece.length;
+      bar.value += piece.length;
       output.enqueue(piece);
     },
   });
-  return new Response(response.body.pipeThrough(counter), { headers: { "content-type": "application/wasm" } });
+  return new Response(response.body.pipeThrough(counter)).arrayBuffer();
+}
+
+function fail(error: Error): void {
+  loading.textContent = `Lanelab cannot start: ${error.message}.`;
+}
+
+/** Empty where the engine is already kept, and so will not be waited for. */
+async function fetchPreview(name: string): Promise<string> {
+  return navigator.serviceWorker?.controller ? "" : (await fetch(new URL(`previews/${name}`, base))).text();
+}
+
+/** Fetched here to show the progress; the worker then finds it in the browser's cache. */
+function downloadEngine(): Promise<void> {
+  return download("worker_bg.wasm").then((): void => {
+    loading.remove();
+    // Without a service worker the page still works, online.
+    keepOffline().catch(() => {});
+  }, fail);
 }
 
 /** A new version waits until it is asked for, or until every tab has closed. */
@@ -50,20 +71,16 @@ async function keepOffline(): Promise<void> {
 async function start(): Promise<void> {
   const missing = lacking();
   if (missing) throw new Error(`this browser lacks ${missing}. A current Chrome, Edge, Firefox or Safari has it`);
-  // The engine's bytes are fetched now to show their progress; the worker then finds them in the browser's cache.
-  const [page, bytes] = await Promise.all([
-    import(new URL("page.js", base).href),
-    download("page_bg.wasm").then((response) => response.arrayBuffer()),
-    download("worker_bg.wasm").then((response) => response.arrayBuffer()),
-  ]);
-  Object.assign(globalThis, { lanelabEngine: new URL("engine.js", base).href });
+  const [page, bytes] = await Promise.all([import(new URL("page.js", base).href), download("page_bg.wasm")]);
+  Object.assign(globalThis, {
+    lanelabEngine: new URL("engine.js", base).href,
+    lanelabLoader: { fetchPreview, downloadEngine },
+  });
   await page.default({ module_or_path: bytes });
-  // Without a service worker the page still works, online.
-  keepOffline().catch(() => {});
+  loading.className = "engine";
+  loading.querySelector("span")?.replaceChildren("Loading the engine, to step and edit…");
 }
 
-start().catch((error: Error) => {
-  loading.textContent = `Lanelab cannot start: ${error.message}.`;
-});
+start().catch(fail);
 
 export {};

@@ -1,10 +1,11 @@
 //! Keeps the worker's answers in step with the page's state. One request is under way at a time, and changes made
 //! meanwhile are answered together.
 
+use super::loader;
 use super::state::{Progress, State};
 use crate::engine::Backend;
 use crate::view::{Frame, Pane, View};
-use crate::worker::{Opened, Request};
+use crate::worker::{Opened, Preview, Request};
 use leptos::prelude::*;
 use std::cell::Cell;
 use std::rc::Rc;
@@ -17,6 +18,7 @@ pub const STOPPED: &str = "Stopped. Change anything to run again.";
 #[derive(Default)]
 struct Driver {
     is_busy: Cell<bool>,
+    has_engine: Cell<bool>,
     needs_open: Cell<bool>,
     needs_frame: Cell<bool>,
     needs_facts: Cell<bool>,
@@ -87,6 +89,14 @@ async fn sequential(state: State) {
 
 impl Driver {
     async fn catch_up(self: Rc<Self>, state: State) {
+        if !self.has_engine.replace(true) {
+            if let Some(Preview { opened, frame, answers }) = loader::preview(state).await {
+                self.show(state, opened);
+                state.frame.set(frame);
+                state.answers.set(answers);
+            }
+            loader::download_engine().await;
+        }
         loop {
             if self.needs_open.take() {
                 self.open(state).await;
@@ -112,10 +122,12 @@ impl Driver {
             show_indices,
         };
         let answer = patiently(state, state.client.get_value().ask(&request)).await;
-        if revision != state.revision.get_untracked() {
-            return;
+        if revision == state.revision.get_untracked() {
+            self.show(state, answer.unwrap_or_else(|reason| Opened { problem: Some(reason), ..Opened::default() }));
         }
-        let opened: Opened = answer.unwrap_or_else(|reason| Opened { problem: Some(reason), ..Opened::default() });
+    }
+
+    fn show(&self, state: State, opened: Opened) {
         if let Some((experiment, interface)) = opened.fitted {
             state.interface.set(Some(interface));
             if state.experiment.with_untracked(|own| *own != experiment) {

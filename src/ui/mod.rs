@@ -13,6 +13,7 @@ mod header;
 mod inputs;
 mod launch;
 mod lesson;
+mod loader;
 mod present;
 mod real;
 mod route;
@@ -31,7 +32,6 @@ use state::State;
 
 pub fn start() {
     console_error_panic_hook::set_once();
-    document().get_element_by_id("loading").inspect(|loading| loading.remove());
     leptos::mount::mount_to_body(App);
 }
 

@@ -96,12 +96,7 @@ impl State {
         self.interface.set(None);
         self.summary.set(Summary::default());
         self.is_current.set(false);
-        let viewing = Viewing {
-            step: u32::MAX,
-            lane: Some(0),
-            pinned: self.viewing.get_untracked().pinned,
-            ..Viewing::default()
-        };
+        let viewing = Viewing { pinned: self.viewing.get_untracked().pinned, ..Viewing::opening() };
         self.viewing.set(link.viewing.unwrap_or(viewing));
         self.revision.update(|revision| *revision += 1);
     }

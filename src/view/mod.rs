@@ -118,6 +118,11 @@ pub enum Action {
 }
 
 impl Viewing {
+    /// The end of the run, told of its first lane.
+    pub fn opening() -> Viewing {
+        Viewing { step: u32::MAX, lane: Some(0), ..Viewing::default() }
+    }
+
     /// Applies the actions that only change what is looked at.
     pub fn apply(&mut self, action: Action) {
         match action {

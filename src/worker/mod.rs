@@ -4,6 +4,9 @@
 pub mod client;
 #[cfg(target_arch = "wasm32")]
 pub mod host;
+mod preview;
+
+pub use preview::Preview;
 
 use crate::course::{self, Answer, Exercise, Fact, Grader};
 use crate::engine::{self, Backend, Engine, Options, Target, Verdict};

@@ -105,6 +105,17 @@ test("an update waits to be asked, then brings only new files and keeps the work
   await lab.close();
 });
 
+test("a lesson's first picture needs under 1 MB, and an edit made before the engine arrives is run", async () => {
+  const { lab, bytes, release } = await browser.openWithoutEngine("");
+  assert.ok(bytes < 1e6, `${bytes} bytes`);
+  await lab.gives("total = 80");
+  await lab.page.getByRole("progressbar", { name: "Download" }).waitFor();
+  await lab.field("values[0]").fill("103");
+  release();
+  await lab.gives("total = 180");
+  await lab.close();
+});
+
 test("a browser without WebAssembly gets a sentence", async () => {
   const lab = await browser.open("", {
     waits: false,

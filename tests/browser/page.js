@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
+import zlib from "node:zlib";
 import { chromium, firefox } from "playwright-core";
 
 export { loadExperiment } from "./experiment.js";
@@ -12,22 +13,23 @@ const QUIET = ["--disable-background-networking", "--disable-component-update", 
 
 export const IS_FIREFOX = Boolean(process.env.FIREFOX);
 const ISOLATION = { "cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "require-corp" };
+const fileAt = (name) => path.join(process.env.SITE ?? "dist", name.replace(/-next\//, "/"));
 const which = (name) => execFileSync("which", [name]).toString().trim();
 
 /** Chromium, or the Firefox that FIREFOX names. `site.change` may alter each file, and `site.isDown` refuses all. */
 export async function startBrowser({ webgpu = false, isolated = false } = {}) {
   const site = { isDown: false, change: (_name, bytes) => bytes, requests: [] };
-  const server = http.createServer((request, reply) => {
+  const server = http.createServer(async (request, reply) => {
     if (site.isDown) return request.destroy();
     const name = new URL(request.url, "http://localhost").pathname.replace(/^\/course\//, "") || "index.html";
-    const file = path.join(process.env.SITE ?? "dist", name.replace(/-next\//, "/"));
+    const file = fileAt(name);
     const found = fs.existsSync(file);
     site.requests.push(name);
     reply.writeHead(found ? 200 : 404, {
       "content-type": TYPES[path.extname(file)] ?? "text/plain",
       ...(isolated ? ISOLATION : {}),
     });
-    reply.end(found ? site.change(name, fs.readFileSync(file)) : "Not found");
+    reply.end(found ? await site.change(name, fs.readFileSync(file)) : "Not found");
   });
   await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
   site.address = `http://127.0.0.1:${server.address().port}/course/`;
@@ -58,8 +60,22 @@ export async function startBrowser({ webgpu = false, isolated = false } = {}) {
       }, Object.entries(given));
       await prepare?.(page);
       await page.goto(new URL(fragment, site.address).href);
-      if (waits) await page.locator(".verdict:not(.aside)").waitFor();
+      if (waits) await page.locator("body:not(:has(#loading)) .verdict:not(.aside)").waitFor();
       return lab;
+    },
+    /** Opens a page with the engine held back, and gives the gzipped bytes of all that was fetched by its picture. */
+    async openWithoutEngine(fragment, options) {
+      const [from, unchanged] = [site.requests.length, site.change];
+      let release;
+      const released = new Promise((resolve) => (release = resolve));
+      site.change = (name, bytes) => (name.endsWith("worker_bg.wasm") ? released.then(() => bytes) : bytes);
+      const lab = await this.open(fragment, { ...options, waits: false });
+      await lab.page.locator(".scroller > *").first().waitFor();
+      await lab.page.evaluate(() => document.fonts.ready.then(() => true));
+      site.change = unchanged;
+      const fetched = site.requests.slice(from).filter((name) => !name.endsWith("worker_bg.wasm"));
+      const bytes = fetched.reduce((sum, name) => sum + zlib.gzipSync(fs.readFileSync(fileAt(name))).length, 0);
+      return { lab, bytes, release };
     },
     async close() {
       await browser.close();
