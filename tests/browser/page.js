@@ -164,10 +164,19 @@ class Lab {
     await this.page.getByRole("slider", { name: "Timeline" }).fill(String(step));
   }
 
+  /** Through the clipboard, from a field made for the purpose. */
   async paste(source) {
+    const field = await this.page.evaluateHandle((value) => {
+      const made = document.body.appendChild(Object.assign(document.createElement("textarea"), { value }));
+      made.focus();
+      made.select();
+      return made;
+    }, source);
+    await this.page.keyboard.press("ControlOrMeta+c");
+    await field.evaluate((made) => made.remove());
     await this.field("Kernel source").focus();
     await this.page.keyboard.press("ControlOrMeta+a");
-    await this.page.keyboard.insertText(source);
+    await this.page.keyboard.press("ControlOrMeta+v");
   }
 
   async close() {
