@@ -53,10 +53,12 @@ impl Coverage {
                 let Some((access, bytes)) = super::access_of(now, inst) else { return };
                 let mark = if access == super::Access::Read { READ } else { WRITTEN };
                 touched.has_atomics |= matches!(inst, Inst::Atomic { .. });
-                for (_, offset) in now.group.accesses().filter(|&(_, offset)| offset >= touched.start) {
-                    let first = ((offset - touched.start) / touched.stride) as usize;
-                    let count = if bytes <= touched.stride { 1 } else { (bytes / touched.stride) as usize };
-                    touched.elements.iter_mut().skip(first).take(count).for_each(|element| *element |= mark);
+                let Touched { start, stride, ref mut elements, .. } = *touched;
+                for further in 0..(bytes / stride.max(1)).max(1) {
+                    for (_, offset) in now.group.accesses().filter(|&(_, offset)| offset >= start) {
+                        let index = if stride == 4 { (offset - start) / 4 } else { (offset - start) / stride };
+                        elements.get_mut((index + further) as usize).into_iter().for_each(|element| *element |= mark);
+                    }
                 }
             }
             _ => {}

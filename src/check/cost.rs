@@ -128,6 +128,12 @@ impl Observer for Costs {
             return;
         }
         cost.lane_instructions += group.active.len() as u64;
+        if let (Event::Executed(Inst::Compute { .. }, _) | Event::Branched { diverged: false, .. }, Some(lanes)) =
+            (event, group.unbroken())
+        {
+            let [first, last] = [lanes.start, lanes.end - 1].map(|lane| lane as u64 >> width.ilog2());
+            return cost.warp_instructions += last - first + 1;
+        }
         let mut offsets = &group.offsets[..];
         for lanes in subgroups(&group.active, width) {
             cost.warp_instructions += 1;
@@ -197,6 +203,9 @@ pub fn sectors<'a>(offsets: &[u32], bytes: u32, scratch: &'a mut Vec<u32>) -> &'
 /// The words are left in `scratch`.
 pub fn bank_passes(offsets: &[u32], bytes: u32, scratch: &mut Vec<u32>) -> (u32, u32) {
     let words = pieces(offsets, bytes, 4, scratch);
+    if words.first().zip(words.last()).is_some_and(|(first, last)| last - first < BANKS) {
+        return (1, 1);
+    }
     let mut banks = [0; BANKS as usize];
     words.iter().for_each(|word| banks[(word % BANKS) as usize] += 1);
     (banks.into_iter().max().unwrap_or(0), (words.len() as u32).div_ceil(BANKS))

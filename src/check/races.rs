@@ -29,6 +29,8 @@ struct Shadow {
     /// Log2 of the bytes that a cell stands for.
     shift: u32,
     is_written: bool,
+    /// The time of the latest access of each kind, anywhere in it.
+    latest: [u32; 3],
     pages: Vec<Vec<Cell>>,
 }
 
@@ -138,21 +140,27 @@ impl Races {
         // Older accesses are to an earlier workgroup's copy, or in an earlier launch.
         let oldest = if is_shared { order.group_start } else { order.launch_start };
         let barrier = order.barriers[usize::from(is_shared)];
+        // After a barrier most kinds have nothing left to race with, and need not be looked for in each cell.
+        shadow.latest[own_kind] = order.time;
+        let unordered_from = if is_shared { oldest.max(barrier) } else { oldest };
+        let rivals: Vec<Access> =
+            rivals.iter().copied().filter(|&it| shadow.latest[it as usize] >= unordered_from).collect();
+        let (time, group_start, shift) = (order.time, order.group_start, shadow.shift);
         let lanes = if address.uniform && now.kernel.lock_step { 1 } else { usize::MAX };
         for (lane, offset) in now.group.accesses().take(lanes) {
-            let own = Accessor { time: order.time, lane: lane as u16, place };
+            let own = Accessor { time, lane: lane as u16, place };
             if matches!(access, Access::Atomic | Access::AtomicRead) {
                 order.synchronise((address.memory, offset), own, access == Access::Atomic);
             }
-            for index in (offset >> shadow.shift) as usize..=((offset + bytes - 1) >> shadow.shift) as usize {
+            for index in (offset >> shift) as usize..((offset + bytes - 1) >> shift) as usize + 1 {
                 let page = &mut shadow.pages[index / PAGE];
                 if page.is_empty() {
                     page.resize(PAGE, Cell::default());
                 }
                 let cell = &mut page[index % PAGE];
-                for &rival in rivals {
+                for &rival in &rivals {
                     for other in cell[rival as usize] {
-                        if other.time >= oldest && !order.precedes(now, other, own, barrier) {
+                        if other.time >= unordered_from && !order.precedes(now, other, own, barrier) {
                             let race = Race {
                                 now,
                                 inst,
@@ -170,8 +178,8 @@ impl Races {
                 // Kept among the atomics, a load would seem to race with plain reads.
                 if access != Access::AtomicRead {
                     let [latest, other] = &mut cell[own_kind];
-                    let keeps_foreign = (oldest..order.group_start).contains(&other.time);
-                    if !keeps_foreign && (latest.lane != own.lane || latest.time < order.group_start) {
+                    let keeps_foreign = (oldest..group_start).contains(&other.time);
+                    if !keeps_foreign && (latest.lane != own.lane || latest.time < group_start) {
                         *other = *latest;
                     }
                     *latest = own;

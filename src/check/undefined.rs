@@ -21,6 +21,8 @@ struct Shadow {
     registers: Vec<Vec<Tag>>,
     /// A tag for each byte.
     memories: Vec<Vec<Tag>>,
+    /// The workgroup memories in which every byte was defined at the last barrier, and still is.
+    complete: Vec<MemoryId>,
     /// The variable that each forgotten register belongs to.
     variables: FxHashMap<Reg, MemoryId>,
 }
@@ -84,6 +86,15 @@ impl Shadow {
         }
     }
 
+    fn find_complete(&mut self, now: &Now) {
+        for (id, _) in now.program.memories_in(Space::Workgroup) {
+            let tags = &self.memories[id.index()];
+            if !self.complete.contains(&id) && !tags.is_empty() && tags.iter().all(|&tag| tag == 0) {
+                self.complete.push(id);
+            }
+        }
+    }
+
     fn bytes(&mut self, now: &Now, id: MemoryId, lane: usize) -> &mut [Tag] {
         let (memory, tags) = (now.program.memory(id), &mut self.memories[id.index()]);
         if tags.is_empty() {
@@ -131,6 +142,7 @@ impl Undefined {
                 }
             }
             Event::Branched { condition, .. } => vec![condition],
+            Event::Releasing(_) => return shadow.find_complete(now),
             _ => return,
         };
         for &reg in used.iter().filter(|&&reg| !shadow.is_clean(&[reg])) {
@@ -153,6 +165,7 @@ fn propagate(shadow: &mut Shadow, origins: &mut Origins, now: &Now, inst: &Inst,
             lanes().for_each(|lane| shadow.set(now, to, lane, UNWRITTEN));
         }
         Inst::Reset(memory) if now.program.memory(memory).contents == Contents::Unwritten => {
+            shadow.complete.retain(|&id| id != memory);
             lanes().for_each(|lane| shadow.bytes(now, memory, lane).fill(UNWRITTEN));
         }
         Inst::Compute { to, op, args } if !shadow.is_clean(&[to, args[0], args[1], args[2]]) => {
@@ -169,6 +182,8 @@ fn propagate(shadow: &mut Shadow, origins: &mut Origins, now: &Now, inst: &Inst,
                 shadow.set(now, to, lane, tag);
             }
         }
+        Inst::Load { to: ref values, ref address, .. } | Inst::Store { ref values, ref address, .. }
+            if shadow.complete.contains(&address.memory) && shadow.is_clean(values) => {}
         Inst::Load { ref to, scalar, ref address } if is_local(address.memory) => {
             for (lane, offset) in now.group.accesses() {
                 for (&to, offset) in to.iter().zip((offset..).step_by(scalar.size() as usize)) {
@@ -184,6 +199,7 @@ fn propagate(shadow: &mut Shadow, origins: &mut Origins, now: &Now, inst: &Inst,
             }
         }
         Inst::Store { ref values, scalar, ref address } if is_local(address.memory) => {
+            shadow.complete.retain(|&id| id != address.memory);
             for (lane, offset) in now.group.accesses() {
                 for (&value, offset) in values.iter().zip((offset as usize..).step_by(scalar.size() as usize)) {
                     let tag = shadow.tag(value, lane);

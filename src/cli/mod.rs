@@ -95,12 +95,14 @@ fn execute(command: Command) -> Result<(String, bool), String> {
     match command {
         Command::Run { file, backend, json } => {
             let experiment = load(&file)?;
-            let (report, name) =
-                (run(&experiment, backend)?, experiment.kernel.clone().unwrap_or(file.display().to_string()));
+            let options =
+                Options { backend, most_listed: if json { usize::MAX } else { render::SHOWN }, ..Options::default() };
+            let report = pollster::block_on(engine().run(&experiment, &options))?;
+            let name = experiment.kernel.clone().unwrap_or(file.display().to_string());
             let text = if json {
-                serde_json::json!(report).to_string()
+                serde_json::to_string(&report).map_err(|error| error.to_string())?
             } else {
-                render::report(&report, &name, experiment.text())
+                render::report(&report, &name, &experiment)
             };
             Ok((text, !report.has_errors()))
         }

@@ -1,7 +1,7 @@
 //! A report as text for the terminal.
 
 use crate::engine::Report;
-use crate::experiment::{Argument, Values};
+use crate::experiment::{Argument, Experiment, Values};
 use crate::finding::Finding;
 use crate::source::Source;
 use crate::words;
@@ -9,8 +9,11 @@ use codespan_reporting::diagnostic::{Diagnostic, Label, LabelStyle, Severity};
 use codespan_reporting::files::SimpleFile;
 use codespan_reporting::term;
 
-pub fn report(report: &Report, file_name: &str, source: &str) -> String {
-    let source = Source::new(source);
+/// The values of an output that are printed.
+pub const SHOWN: usize = 32;
+
+pub fn report(report: &Report, file_name: &str, experiment: &Experiment) -> String {
+    let source = Source::new(experiment.text());
     let mut lines: Vec<String> =
         report.findings.iter().map(|finding| self::finding(finding, file_name, &source)).collect();
     lines.extend(
@@ -20,7 +23,11 @@ pub fn report(report: &Report, file_name: &str, source: &str) -> String {
             .map(|it| format!("[workgroup {}, lane {}] {}", it.workgroup, it.lane, it.text.trim_end())),
     );
     lines.extend(report.replay.iter().map(|replay| replay.sentence() + "\n"));
-    lines.extend(report.outputs.iter().flatten().map(|(name, argument)| format!("{name} = {}", values(argument))));
+    for (name, argument) in report.outputs.iter().flatten() {
+        let shape = experiment.args.get(name).and_then(|given| given.shape(&experiment.sizes).ok());
+        lines
+            .push(format!("{name} = {}", values(argument, shape.iter().flatten().map(|&(_, len)| len as usize).sum())));
+    }
     if let Some(cost) = report.cost {
         let (instructions, sectors) = (
             words::count(cost.warp_instructions, "warp instruction"),
@@ -62,13 +69,11 @@ fn finding(finding: &Finding, file_name: &str, source: &Source) -> String {
     rendered.unwrap_or(finding.message.clone()).trim_end().to_owned() + "\n"
 }
 
-fn values(argument: &Argument) -> String {
-    const SHOWN: usize = 32;
+fn values(argument: &Argument, count: usize) -> String {
     let lists =
         argument.parts.iter().filter_map(|part| if let Values::List(list) = &part.values { Some(list) } else { None });
-    let shown: Vec<String> =
-        lists.clone().flatten().take(SHOWN).map(|value| value.to_string().replace('"', "")).collect();
-    match lists.map(Vec::len).sum() {
+    let shown: Vec<String> = lists.flatten().take(SHOWN).map(|value| value.to_string().replace('"', "")).collect();
+    match count {
         1 => shown.concat(),
         0..=SHOWN => format!("[{}]", shown.join(", ")),
         count => format!("[{}, …] ({}; --json gives all)", shown.join(", "), words::count(count, "value")),

@@ -55,11 +55,14 @@ pub struct Options {
     pub outputs: bool,
     /// The most threads for SIMD128 to use.
     pub threads: Option<u32>,
+    /// How many values of each part of an output to list. A listed value takes far more room than its bytes.
+    #[serde(skip)]
+    pub most_listed: usize,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { backend: Backend::Step, outputs: true, threads: None }
+        Options { backend: Backend::Step, outputs: true, threads: None, most_listed: usize::MAX }
     }
 }
 
@@ -161,13 +164,14 @@ pub fn outputs(
     experiment: &Experiment,
     program: &Program,
     buffers: &Buffers,
+    most_listed: usize,
 ) -> Result<IndexMap<String, Argument>, String> {
     let mut results: Vec<_> = results(program).collect();
     results.sort_by_key(|&(_, _, index)| index);
     let listed = |(id, memory, index): (MemoryId, &Memory, usize)| {
         Ok((
             memory.name.clone(),
-            Argument::from_bytes(&experiment.args[index].shape(&experiment.sizes)?, &buffers[id.index()]),
+            Argument::from_bytes(&experiment.args[index].shape(&experiment.sizes)?, &buffers[id.index()], most_listed),
         ))
     };
     results.into_iter().map(listed).collect()
@@ -200,8 +204,10 @@ impl Engine {
         let front_end = (self.clock)() - started;
         let (mut report, buffers) = self.execute(experiment, &program, options).await?;
         report.milliseconds.compile += front_end;
-        report.outputs =
-            buffers.filter(|_| options.outputs).map(|buffers| outputs(experiment, &program, &buffers)).transpose()?;
+        report.outputs = buffers
+            .filter(|_| options.outputs)
+            .map(|buffers| outputs(experiment, &program, &buffers, options.most_listed))
+            .transpose()?;
         Ok(report)
     }
 

@@ -100,11 +100,12 @@ impl Argument {
     }
 
     /// `bytes` as listed values in the given shape.
-    pub fn from_bytes(shape: &[(Scalar, u32)], mut bytes: &[u8]) -> Argument {
+    pub fn from_bytes(shape: &[(Scalar, u32)], mut bytes: &[u8], most: usize) -> Argument {
         let part = |&(scalar, len): &(Scalar, u32)| {
             let own;
             (own, bytes) = bytes.split_at((len * scalar.size()) as usize);
-            Argument::list(scalar, own.chunks_exact(scalar.size() as usize).map(|cell| scalar.read(cell))).parts
+            Argument::list(scalar, own.chunks_exact(scalar.size() as usize).take(most).map(|cell| scalar.read(cell)))
+                .parts
         };
         Argument { parts: shape.iter().flat_map(part).collect() }
     }

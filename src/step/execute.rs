@@ -6,16 +6,31 @@ use crate::ir::{Address, Builtin, Collective, Inst, Kernel, Op, Program, Reg, Sc
 use std::ops::Range;
 use std::rc::Rc;
 
+/// Compiles a loop once more for words, the usual size, so that it need not ask the type in each lane.
+macro_rules! by_size {
+    ($given:expr, |$scalar:ident| $work:expr) => {
+        match $given {
+            Scalar::I32 | Scalar::U32 | Scalar::F32 => {
+                let $scalar = Scalar::U32;
+                $work
+            }
+            $scalar => $work,
+        }
+    };
+}
+
 pub(super) fn execute(inst: &Inst, group: &mut Workgroup, buffers: &mut Buffers, program: &Program) {
     let kernel = program.kernel(group.kernel);
     match inst {
         Inst::Compute { to, op, args } => compute(group, kernel, *to, *op, *args),
         Inst::Builtin { to, builtin } => {
             let (id, grid) = (group.id(), group.grid);
-            for lane in span_of(group, kernel) {
-                group.registers[to.index()][lane] = u64::from(match *builtin {
-                    Builtin::LaneIndex => lane as u32,
-                    Builtin::LaneId(axis) => coordinates(lane as u32, kernel.workgroup_size)[axis],
+            let (lanes, is_row) = (span_of(group, kernel), kernel.workgroup_size[0] == kernel.lanes());
+            for (value, lane) in group.registers[to.index()][lanes.clone()].iter_mut().zip(lanes.start as u32..) {
+                *value = u64::from(match *builtin {
+                    Builtin::LaneIndex => lane,
+                    Builtin::LaneId(axis) if is_row => [lane, 0, 0][axis],
+                    Builtin::LaneId(axis) => coordinates(lane, kernel.workgroup_size)[axis],
                     Builtin::WorkgroupId(axis) => id[axis],
                     Builtin::WorkgroupCount(axis) => grid[axis],
                 });
@@ -41,14 +56,11 @@ pub(super) fn execute(inst: &Inst, group: &mut Workgroup, buffers: &mut Buffers,
             };
             for (component, to) in to.iter().enumerate() {
                 let (values, within) = (&mut registers[to.index()], component * scalar.size() as usize);
-                for (&lane, &offset) in active.iter().zip(&*offsets) {
-                    let lane = usize::from(lane);
-                    values[lane] = if offset == OUTSIDE {
-                        0
-                    } else {
-                        scalar.read(&bytes[lane * stride + offset as usize + within..])
-                    };
-                }
+                by_size!(*scalar, |scalar| for (&lane, &offset) in active.iter().zip(&*offsets) {
+                    let (lane, at) = (usize::from(lane), offset as usize);
+                    values[lane] =
+                        if offset == OUTSIDE { 0 } else { scalar.read(&bytes[lane * stride + at + within..]) };
+                });
             }
         }
         Inst::Store { values, scalar, address } => {
@@ -57,10 +69,12 @@ pub(super) fn execute(inst: &Inst, group: &mut Workgroup, buffers: &mut Buffers,
             let bytes = writable(program, address, buffers, memories);
             for (component, value) in values.iter().enumerate() {
                 let (values, within) = (&registers[value.index()], component * scalar.size() as usize);
-                for (&lane, &offset) in active.iter().zip(&*offsets).filter(|(_, offset)| **offset != OUTSIDE) {
-                    let lane = usize::from(lane);
-                    scalar.write(values[lane], &mut bytes[lane * stride + offset as usize + within..]);
-                }
+                by_size!(*scalar, |scalar| for (&lane, &offset) in active.iter().zip(&*offsets) {
+                    if offset != OUTSIDE {
+                        let lane = usize::from(lane);
+                        scalar.write(values[lane], &mut bytes[lane * stride + offset as usize + within..]);
+                    }
+                });
             }
         }
         Inst::Atomic { to, op, value, expected, address } => {
@@ -204,7 +218,10 @@ fn resolve(group: &mut Workgroup, program: &Program, address: &Address, scalar: 
         if offset + bytes <= memory.size.into() && offset & misaligned == 0 { offset as u32 } else { OUTSIDE }
     };
     group.offsets.clear();
-    group.offsets.extend(group.active.iter().map(|&lane| checked(offsets[usize::from(lane)])));
+    match group.unbroken() {
+        Some(lanes) => group.offsets.extend(offsets[lanes].iter().map(|&offset| checked(offset))),
+        None => group.offsets.extend(group.active.iter().map(|&lane| checked(offsets[usize::from(lane)]))),
+    }
     for subscript in &address.subscripts {
         let (indices, ty) =
             (&group.registers[subscript.index.index()], program.kernel(group.kernel).ty(subscript.index));

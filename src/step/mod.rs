@@ -264,14 +264,7 @@ impl Machine {
                         pc += 1;
                     }
                     &Code::Branch { condition, otherwise, branch } => {
-                        let (conditions, decisions, mut taken) =
-                            (&group.registers[condition.index()], &mut group.decisions[branch], 0);
-                        for lane in group.active.iter().map(|&lane| usize::from(lane)) {
-                            decisions[lane] = conditions[lane] != 0;
-                            taken += usize::from(decisions[lane]);
-                            (group.pcs[lane], group.last_branch[lane]) =
-                                (if decisions[lane] { pc + 1 } else { otherwise }, branch as u32);
-                        }
+                        let taken = group.branch(branch, condition, [pc + 1, otherwise]);
                         let diverged = 0 < taken && taken < group.active.len();
                         tell!(Event::Branched { condition, branch, diverged });
                         if diverged {

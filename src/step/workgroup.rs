@@ -85,6 +85,13 @@ impl Workgroup {
         self.team.contains(&lane)
     }
 
+    /// The active lanes, if there is no idle one among them.
+    #[inline(always)]
+    pub fn unbroken(&self) -> Option<Range<usize>> {
+        let lanes = usize::from(*self.active.first()?)..usize::from(*self.active.last()?) + 1;
+        (lanes.len() == self.active.len()).then_some(lanes)
+    }
+
     pub fn active_lanes(&self) -> Vec<u32> {
         self.active.iter().map(|&lane| lane.into()).collect()
     }
@@ -166,7 +173,29 @@ impl Workgroup {
     }
 
     pub(super) fn move_active(&mut self, pc: u32) {
-        self.active.iter().for_each(|&lane| self.pcs[usize::from(lane)] = pc);
+        match self.unbroken() {
+            Some(lanes) => self.pcs[lanes].fill(pc),
+            None => self.active.iter().for_each(|&lane| self.pcs[usize::from(lane)] = pc),
+        }
+    }
+
+    /// Sends each active lane to the first of `targets` if `condition` holds, and says how many went there.
+    pub(super) fn branch(&mut self, branch: usize, condition: Reg, targets: [u32; 2]) -> usize {
+        let unbroken = self.unbroken();
+        let (conditions, decisions, mut taken) = (&self.registers[condition.index()], &mut self.decisions[branch], 0);
+        let mut decide = |lanes: Range<usize>| {
+            let states = decisions[lanes.clone()].iter_mut().zip(&mut self.pcs[lanes.clone()]);
+            for ((decision, pc), &holds) in states.zip(&conditions[lanes.clone()]) {
+                (*decision, *pc) = (holds != 0, if holds != 0 { targets[0] } else { targets[1] });
+                taken += usize::from(holds != 0);
+            }
+            self.last_branch[lanes].fill(branch as u32);
+        };
+        match unbroken {
+            Some(lanes) => decide(lanes),
+            None => self.active.iter().for_each(|&lane| decide(lane.into()..usize::from(lane) + 1)),
+        }
+        taken
     }
 
     pub(super) fn release(&mut self) {

@@ -27,7 +27,7 @@ fn printed_wgsl_gives_what_the_original_gives() {
         let (program, options) = (Rc::new(program), Options { backend: Backend::Gpu, ..Options::default() });
         let (mut report, buffers) =
             pollster::block_on(engine.execute(&case.experiment, &program, &options)).expect(&case.name);
-        report.outputs = lanelab::engine::outputs(&case.experiment, &program, &buffers.unwrap()).ok();
+        report.outputs = lanelab::engine::outputs(&case.experiment, &program, &buffers.unwrap(), usize::MAX).ok();
         assert_eq!(case.expected.check(&report), Ok(()), "{}", case.name);
     }
 }

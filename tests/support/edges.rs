@@ -53,7 +53,7 @@ fn experiment(type_name: &str, ty: Scalar, expression: &[&str], pairs: &[[u64; 2
     let argument = |values: &[u64]| {
         let bytes: Vec<u8> =
             values.iter().flat_map(|bits| bits.to_le_bytes().into_iter().take(ty.size() as usize)).collect();
-        Argument::from_bytes(&[(ty, values.len() as u32)], &bytes)
+        Argument::from_bytes(&[(ty, values.len() as u32)], &bytes, usize::MAX)
     };
     experiment.workgroups = vec![(pairs.len().isqrt() as u32).into()];
     experiment.args.insert("x".into(), argument(pairs.as_flattened()));

@@ -266,8 +266,8 @@ impl Parser<'_> {
             _ if self.is_cpp() && self.sees_type() => return self.construction(),
             (Kind::Word, _) | (_, "::") if !self.is_reserved(&token.text) => {
                 let (name, meaning) = self.path()?;
-                if let Some(feature) = crate::front::c::missing::feature(&name)
-                    .filter(|_| self.sees("::") || self.sees("volatile") || name.contains("asm"))
+                if (self.sees("::") || self.sees("volatile") || name.contains("asm"))
+                    && let Some(feature) = crate::front::c::missing::feature(&name)
                 {
                     return Err(Finding::unsupported(token.span, feature));
                 }
