@@ -161,6 +161,9 @@ impl Unit {
             let workgroups = workgroups.map(|count| host.u32(count));
             host.emit(Inst::Launch { kernel, workgroups });
         }
+        if let Unit::Wgsl(unit) = self {
+            lowered.iter().for_each(|(setup, _)| unit.link_unused_outputs(&mut linker, setup));
+        }
         linker.program.host = linker.add(host.kernel)?;
         Ok(linker.program)
     }

@@ -34,35 +34,43 @@ fn deep_and_large_kernels_run_or_are_refused() {
     std::thread::Builder::new().stack_size(lanelab::cli::STACK_BYTES).spawn(check).unwrap().join().unwrap();
 }
 
-/// `script` gets the kernel's file as `$1` and its lanes as `$2`, and reads and writes the three buffers.
-fn compare_with_toolchain(language: Language, script: &str) {
-    let mut engine = Engine::new(|| 0.0);
+/// `script` gets the kernel's file as `$1`, its lanes as `$2` and a setting as `$3`, and reads and writes the three
+/// buffers. Both toolchains miscompile some kernels, so an answer counts only if every setting gives it.
+fn compare_with_toolchain(language: Language, script: &str, settings: [&str; 2]) {
+    let (mut engine, mut tried, mut compared) = (Engine::new(|| 0.0), 0, 0);
     for seed in seeds(4) {
         let kernel = Kernel::new(seed);
         let Some(experiment) = kernel.experiment(language) else { continue };
         let file = scratch(&format!("generated.{}", language.extension()), experiment.text());
         let input = format!("{file}.in");
         std::fs::write(&input, [bytemuck::cast_slice(&kernel.data), &[0; 8192][..]].concat()).unwrap();
-        let arguments = ["-ec", script, "sh", &file, &kernel.lanes.to_string()];
-        let real = Command::new("sh").args(arguments).stdin(std::fs::File::open(input).unwrap()).output().unwrap();
-        assert!(real.status.success(), "seed {seed}: {}", String::from_utf8_lossy(&real.stderr));
-        let own = block_on(run(&mut engine, &experiment, Backend::Step)).unwrap().1;
-        assert!(own == real.stdout[4096..], "seed {seed} differs: {file}");
+        let [real, again] = settings.map(|setting| {
+            let arguments = ["-ec", script, "sh", &file, &kernel.lanes.to_string(), setting];
+            Command::new("sh").args(arguments).stdin(std::fs::File::open(&input).unwrap()).output().unwrap()
+        });
+        tried += 1;
+        if real.status.success() && real.stdout == again.stdout {
+            let own = block_on(run(&mut engine, &experiment, Backend::Step)).unwrap().1;
+            assert!(own == real.stdout[4096..], "seed {seed} differs: {file}");
+            compared += 1;
+        } else {
+            eprintln!("seed {seed} has no one answer: {}", String::from_utf8_lossy(&real.stderr));
+        }
     }
+    eprintln!("{compared} of {tried} kernels were compared");
+    assert!(compared * 2 >= tried);
 }
 
 #[test]
-#[ignore = "needs an OpenCL implementation, such as PoCL"]
+#[ignore = "needs PoCL"]
 fn generated_kernels_agree_with_opencl() {
-    compare_with_toolchain(
-        Language::Opencl,
-        r#"cc tests/generated/opencl-host.c -lOpenCL -o "$1.run"; "$1.run" "$1" "$2""#,
-    );
+    let script = r#"cc tests/generated/opencl-host.c -lOpenCL -o "$1.run"; POCL_WORK_GROUP_METHOD=$3 timeout 10 "$1.run" "$1" "$2""#;
+    compare_with_toolchain(Language::Opencl, script, ["loopvec", "repl"]);
 }
 
 #[test]
 #[ignore = "needs ispc"]
 fn generated_kernels_agree_with_ispc() {
-    let script = r#"ispc --woff --pic "$1" -o "$1.o"; cc tests/generated/ispc-host.c "$1.o" -o "$1.run"; "$1.run""#;
-    compare_with_toolchain(Language::Ispc, script);
+    let script = r#"ispc --woff --pic $3 "$1" -o "$1.o"; cc tests/generated/ispc-host.c "$1.o" -o "$1.run"; "$1.run""#;
+    compare_with_toolchain(Language::Ispc, script, ["--target=sse4-i32x4", "--target=avx2-i32x16"]);
 }

@@ -1,4 +1,4 @@
-use lanelab::engine::fit;
+use lanelab::engine::{Backend, fit};
 use lanelab::experiment::{Experiment, Language, Sizes};
 
 const DOUBLE: &str =
@@ -23,4 +23,13 @@ fn inputs_survive_an_edit_and_follow_a_rename() {
     experiment.source = Some(DOUBLE.replace("2 * a[", "3 * data[").replace(" a:", " data:"));
     fit(&mut experiment, Some(&before)).unwrap();
     assert_eq!(experiment.args["data"], edited);
+}
+
+#[test]
+fn a_writable_binding_that_the_kernel_never_uses_is_still_an_output() {
+    let mut experiment = Experiment::new(Language::Wgsl, &DOUBLE.replace("b[id.x] =", "_ ="));
+    fit(&mut experiment, None).unwrap();
+    for backend in [Backend::Step, Backend::Simd, Backend::Gpu] {
+        assert!(lanelab::cli::run(&experiment, backend).unwrap().outputs.unwrap().contains_key("b"), "{backend:?}");
+    }
 }

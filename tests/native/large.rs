@@ -89,3 +89,12 @@ fn vector_maths_stays_within_a_few_units_in_the_last_place() {
         }
     }
 }
+
+#[test]
+fn a_branch_that_becomes_a_select_reads_what_it_has_just_assigned() {
+    let source = "__device__ int first(int x) { for (int k = 0; k < 2; k++) if (x == k) return k; return x; }
+        __global__ void k(int *o) { o[threadIdx.x] = o[threadIdx.x] ? first(7) : 1; }";
+    let fields =
+        json!({ "language": "cuda", "source": source, "workgroup_size": [2], "args": { "o": { "i32": [0, 5] } } });
+    assert_eq!(outputs(&serde_json::from_value(fields).unwrap(), Backend::Simd, 1)["o"]["i32"], json!([1, 7]));
+}

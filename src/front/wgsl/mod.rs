@@ -14,7 +14,7 @@ mod uniformity;
 use super::{Failure, Interface, Linker, Parameter, Role, choose_entry};
 use crate::experiment::Setup;
 use crate::finding::Finding;
-use crate::ir::{Builder, KernelId};
+use crate::ir::{Builder, Contents, KernelId};
 use crate::source::{Source, Span};
 use lower::Lowerer;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
@@ -99,6 +99,22 @@ impl Unit {
         uniformity::check(self, &entry.function).map_err(Failure::Kernel)?;
         linker.program.memories = memories;
         linker.add(kernel)
+    }
+
+    /// A writable binding that no launch uses needs no argument, but one that it is given is still an output.
+    pub fn link_unused_outputs(&self, linker: &mut Linker, setup: &Setup) {
+        let (mut lowerer, mut memories) =
+            (Lowerer::new(self, Builder::default(), setup, 32), std::mem::take(&mut linker.program.memories));
+        for (handle, _) in self.module.global_variables.iter() {
+            if let Ok(Some(parameter @ Parameter { role: Role::Output, .. })) = lowerer.parameter(handle)
+                && linker
+                    .argument(&parameter, setup)
+                    .is_ok_and(|index| memories.iter().all(|it| it.contents != Contents::Argument(index)))
+            {
+                _ = linker.buffer(&mut memories, &parameter, lowerer.builder.span, setup);
+            }
+        }
+        linker.program.memories = memories;
     }
 }
 

@@ -49,7 +49,11 @@ impl Pass<'_> {
                 {
                     endings.entry(to).or_default()[side] = Some(value)
                 }
-                other => self.builder.push(other),
+                // The variable is not assigned until the end, so a read takes what this arm has given it.
+                mut other => {
+                    other.replace_operands(&mut |reg| endings.get(&reg).and_then(|values| values[side]).unwrap_or(reg));
+                    self.builder.push(other)
+                }
             }
         }
         for (variable, values) in endings {
