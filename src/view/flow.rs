@@ -45,9 +45,7 @@ pub(super) fn draw(scene: &Scene, pane: &Pane) -> Picture {
     if scene.viewing.as_table {
         return super::table::flow(scene, flow, step);
     }
-    let drawn = || flow.rows.iter().flat_map(|row| &row.nodes).copied();
-    let latest = drawn().map(|id| flow.node(id).step).filter(|&made| made <= step).max();
-    let newest = drawn().filter(|&id| Some(flow.node(id).step) == latest);
+    let newest = flow.newest(step).iter().copied();
     let own = newest.clone().rfind(|&id| u32::from(flow.node(id).lane) == scene.lane);
     let chosen = scene.viewing.node.filter(|id| rival.is_none() && flow.sources.contains_key(id));
     let selected = chosen.or(own.filter(|_| rival.is_none() && scene.viewing.lane.is_some()));

@@ -65,6 +65,7 @@ pub struct Flow {
     pub reduction: Option<Reduction>,
     /// The step at which the graph reached its size limit.
     pub full_at: Option<u32>,
+    by_step: std::cell::OnceCell<Vec<NodeId>>,
 }
 
 impl Flow {
@@ -74,6 +75,17 @@ impl Flow {
 
     pub fn has_inputs(&self) -> bool {
         self.sources.keys().any(|&id| matches!(self.node(id).kind, Kind::Input(..)))
+    }
+
+    /// The drawn nodes of the last step up to `step` that made any, row by row.
+    pub fn newest(&self, step: u32) -> &[NodeId] {
+        let made = |id: &NodeId| self.node(*id).step;
+        let all = self.by_step.get_or_init(|| {
+            let mut drawn: Vec<NodeId> = self.rows.iter().flat_map(|row| &row.nodes).copied().collect();
+            drawn.sort_by_key(made);
+            drawn
+        });
+        all[..all.partition_point(|id| made(id) <= step)].chunk_by(|a, b| made(a) == made(b)).next_back().unwrap_or(&[])
     }
 
     /// `id` and every drawn node that it came from.
