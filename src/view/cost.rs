@@ -75,7 +75,7 @@ fn this_step(scene: &Scene, out: &mut String) {
     let active = lanes.clone().filter(|lane| detail.active.contains(lane)).count();
     put!(
         out,
-        r#"<p>{} {} issues for {width} lanes, and {active} of them work.</p><div class="slots">"#,
+        r#"<p>{} {} issues for {width} lanes, with {active} of them at work.</p><div class="slots">"#,
         words::capitalised(word),
         lane / width
     );
