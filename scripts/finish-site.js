@@ -1,5 +1,5 @@
-// trunk's last step. Works out the lessons' previews, moves all but the pages into a folder named after its contents,
-// and writes the service worker.
+// trunk's last step. Adds the lessons' previews and the editor's and fonts' licences, moves all but the pages into a
+// folder named after its contents, and writes the service worker.
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
@@ -16,6 +16,10 @@ vm.runInNewContext(`${fs.readFileSync(at("previews.js"))}; wasm_bindgen.initSync
   keepPreview: (/** @type {string} */ name, /** @type {string} */ json) => fs.writeFileSync(at("previews", name), json),
 });
 for (const name of ["previews.js", "previews_bg.wasm"]) fs.rmSync(at(name));
+
+const bundled = Object.keys(JSON.parse(fs.readFileSync("package.json", "utf8")).dependencies);
+const licences = bundled.map((name) => `${name}\n\n${fs.readFileSync(`node_modules/${name}/LICENSE`)}`);
+fs.writeFileSync(at("licences.txt"), licences.join("\n\n"));
 
 const names = fs
   .readdirSync(site, { recursive: true, encoding: "utf8" })

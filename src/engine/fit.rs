@@ -1,17 +1,62 @@
 //! Gives a kernel the inputs and launch that it lacks, and leaves alone those that still fit.
 
+use super::{check_once, compile, inputs};
 use crate::experiment::{Argument, Experiment, Part, Setup, Size, Values};
 use crate::front::{Failure, Interface, Parameter, Role, Unit};
-use crate::ir::{Scalar, Type};
+use crate::ir::{Scalar, Space, Type};
 use crate::source::Source;
 use serde_json::json;
 
-const DEFAULT_LANES: u32 = 32;
+const DEFAULT_SIZE: [u32; 3] = [32, 1, 1];
+const DEFAULT_SQUARE: [u32; 3] = [8, 8, 1];
 const DEFAULT_LEN: u32 = 16;
 
 /// `before` is the interface that the experiment was last fitted to. Arguments that the kernel no longer names stay,
 /// so that an edit and its undoing lose nothing.
 pub fn fit(experiment: &mut Experiment, before: Option<&Interface>) -> Result<Interface, Failure> {
+    let bare = (experiment.args.is_empty() && experiment.workgroup_size.is_empty()).then(|| experiment.clone());
+    let interface = fit_with_size(experiment, before, DEFAULT_SIZE)?;
+    if let Some(bare) = bare.filter(|it| it.language.has_workgroup_size() && interface.workgroup_size.is_none()) {
+        let fitted = |size| Some(bare.clone()).and_then(|mut it| fit_with_size(&mut it, before, size).ok().map(|_| it));
+        let likely: Vec<Experiment> = likely_sizes(experiment).into_iter().filter_map(fitted).collect();
+        if let Some(best) = likely.iter().find(|it| runs_cleanly(it)).or(likely.first()) {
+            *experiment = best.clone();
+        }
+    }
+    Ok(interface)
+}
+
+/// For a kernel that does not state its workgroup's size, likeliest first. Its shared tile usually gives that away.
+fn likely_sizes(experiment: &Experiment) -> Vec<[u32; 3]> {
+    let tile = compile(experiment).ok().and_then(|program| {
+        let declared = program.memories_in(Space::Workgroup).filter_map(|(_, memory)| memory.ty.elements());
+        declared.map(|(_, len, _)| len).filter(|&len| len > 1).max()
+    });
+    let has_rows = ["threadIdx.y", "_id(1)"].iter().any(|name| experiment.text().contains(name));
+    match (has_rows, tile) {
+        (true, Some(side @ ..=32)) => vec![[side, side, 1], DEFAULT_SQUARE],
+        (true, Some(len)) => vec![[len.isqrt().min(32), len.isqrt().min(32), 1], DEFAULT_SQUARE],
+        (true, None) => vec![DEFAULT_SQUARE],
+        (false, Some(len @ 33..=1024)) => vec![[len, 1, 1], [len / 2, 1, 1], DEFAULT_SIZE],
+        (false, Some(len @ ..=32)) => vec![DEFAULT_SIZE, [len, 1, 1]],
+        (false, _) => vec![],
+    }
+}
+
+fn runs_cleanly(experiment: &Experiment) -> bool {
+    const PATIENCE: u64 = 10_000;
+    let trial = Experiment { step_limit: Some(PATIENCE), ..experiment.clone() };
+    let checked =
+        compile(&trial).ok().and_then(|program| Some(check_once(&trial, &program, &inputs(&trial, &program).ok()?)));
+    checked.is_some_and(|checked| checked.findings.iter().all(|finding| !finding.kind.is_error()))
+}
+
+/// `guess` is the workgroup's size, where a new launch is needed and the kernel states none.
+fn fit_with_size(
+    experiment: &mut Experiment,
+    before: Option<&Interface>,
+    guess: [u32; 3],
+) -> Result<Interface, Failure> {
     let source = Source::new(experiment.text());
     let unit = Unit::parse(experiment, &source).map_err(|failure| failure.located(&source))?;
     let mut setup = experiment.first_setup()?;
@@ -42,7 +87,7 @@ pub fn fit(experiment: &mut Experiment, before: Option<&Interface>) -> Result<In
     });
     let is_new = is_new && interface.parameters.iter().all(|parameter| !experiment.args.contains_key(&parameter.name));
     if is_new || (experiment.workgroup_size.is_empty() && experiment.language.has_workgroup_size()) {
-        choose_launch(experiment, &interface);
+        choose_launch(experiment, &interface, guess);
     }
     let dispatch = experiment.dispatches()?.remove(0);
     let size = dispatch.setup.workgroup_size.or(interface.workgroup_size).unwrap_or([DEFAULT_LEN, 1, 1]);
@@ -76,8 +121,8 @@ fn carry_over_rename(experiment: &mut Experiment, now: &Interface, before: Optio
     }
 }
 
-fn choose_launch(experiment: &mut Experiment, interface: &Interface) {
-    let size = interface.workgroup_size.unwrap_or([DEFAULT_LANES, 1, 1]);
+fn choose_launch(experiment: &mut Experiment, interface: &Interface, guess: [u32; 3]) {
+    let size = interface.workgroup_size.unwrap_or(guess);
     experiment.workgroup_size =
         if experiment.language.has_workgroup_size() { size.map(Size::from).into() } else { vec![] };
     let lanes: u32 = size.iter().product();

@@ -33,3 +33,22 @@ fn a_writable_binding_that_the_kernel_never_uses_is_still_an_output() {
         assert!(lanelab::cli::run(&experiment, backend).unwrap().outputs.unwrap().contains_key("b"), "{backend:?}");
     }
 }
+
+#[test]
+fn a_pasted_kernel_gets_the_block_that_its_tile_implies() {
+    for (body, wanted) in [
+        ("o[t] = 1;", [32, 1, 1]),
+        ("o[threadIdx.y * blockDim.x + t] = 1;", [8, 8, 1]),
+        ("__shared__ int s[256]; s[t] = t; __syncthreads(); o[t] = s[255 - t];", [256, 1, 1]),
+        ("__shared__ int s[128]; s[t] = s[t + 64] = t; o[t] = s[t];", [64, 1, 1]),
+        (
+            "__shared__ int s[16][17]; s[threadIdx.y][t] = t; __syncthreads(); o[threadIdx.y * 16 + t] = s[t][15];",
+            [16, 16, 1],
+        ),
+    ] {
+        let source = format!("__global__ void k(int *o) {{ int t = threadIdx.x; {body} }}");
+        let mut experiment = Experiment::new(Language::Cuda, &source);
+        fit(&mut experiment, None).unwrap();
+        assert_eq!(experiment.dispatches().unwrap()[0].setup.workgroup_size, Some(wanted), "{body}");
+    }
+}
