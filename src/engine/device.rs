@@ -1,6 +1,5 @@
 //! Runs a program's host routine on the interpreter, and its launches on a compiled back end.
 
-use super::stream;
 use crate::experiment::{Experiment, Schedule};
 use crate::gpu::{Gpu, Job};
 use crate::ir::{MemoryId, Program, Space};
@@ -8,6 +7,9 @@ use crate::simd::{self, Compiled, Host, Mode};
 use crate::source::Span;
 use crate::step::{Buffers, Machine, Outcome};
 use std::rc::Rc;
+
+/// Hands over what a buffer starts with, a piece at a time.
+pub type Contents<'a> = &'a dyn Fn(MemoryId, &mut dyn FnMut(&[u8])) -> Result<(), String>;
 
 pub enum Device {
     Simd(Box<Compiled>, Host),
@@ -30,16 +32,11 @@ impl Device {
     }
 
     /// Returns the milliseconds that copying took, without those of making the values.
-    pub async fn fill(
-        &mut self,
-        experiment: &Experiment,
-        program: &Program,
-        clock: fn() -> f64,
-    ) -> Result<f64, String> {
+    pub async fn fill(&mut self, program: &Program, contents: Contents<'_>, clock: fn() -> f64) -> Result<f64, String> {
         let mut spent = 0.0;
         for (id, memory) in program.memories_in(Space::Buffer) {
             let (mut written, mut held) = (0, vec![]);
-            stream(experiment, memory, &mut |piece| {
+            contents(id, &mut |piece| {
                 // A device takes whole words.
                 held.extend_from_slice(piece);
                 let (whole, started) = (

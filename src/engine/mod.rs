@@ -3,6 +3,7 @@
 mod compare;
 mod device;
 mod fit;
+mod pieces;
 mod sequential;
 mod stepper;
 mod timing;
@@ -237,7 +238,7 @@ impl Engine {
             let started = clock();
             let mut device = Device::new(program, gpu, Mode::fastest(program, options.threads)).await?;
             report.milliseconds.compile = clock() - started;
-            device.fill(experiment, program, clock).await?;
+            device.fill(program, &|id, take| stream(experiment, program.memory(id), take), clock).await?;
             let started = clock();
             if let Some(span) = device.run(experiment, program).await? {
                 let after = words::count(limits::SIMD_ITERATIONS, "iteration") + " on SIMD128, so it was stopped there";

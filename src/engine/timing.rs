@@ -1,7 +1,8 @@
 //! Times a kernel at another size, for the Scale view and `lanelab time`.
 
-use super::device::Device;
-use super::{Engine, Verdict, check_once, compare, compile, fit, has_loops, inputs};
+use super::device::{Contents, Device};
+use super::pieces::Pieces;
+use super::{Engine, Verdict, check_once, compare, compile, fit, has_loops, inputs, stream};
 use crate::experiment::{Experiment, Fill, Part, Size, Values};
 use crate::front::{Failure, Role};
 use crate::ir::{Builtin, Inst, Program, Space, any_inst};
@@ -9,6 +10,8 @@ use crate::simd::Mode;
 use crate::step::Buffers;
 use serde::{Deserialize, Serialize};
 use std::rc::Rc;
+
+const SAMPLES: usize = 9;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(not(target_arch = "wasm32"), derive(clap::ValueEnum))]
@@ -129,7 +132,7 @@ impl Engine {
     pub async fn time(&mut self, experiment: &Experiment, elements: u32, target: Target) -> Result<Timing, String> {
         /// Up to this many values, the stepper checks the kernel first and gives the outputs to compare with.
         const CHECKED: u32 = 2000;
-        let experiment = scaled(experiment, elements)?;
+        let (original, experiment) = (experiment, scaled(experiment, elements)?);
         let program = compile(&experiment).map_err(sentence)?;
         self.timed.take_if(|(known, _)| *known != experiment);
         if self.timed.is_none() && largest(&experiment) <= CHECKED {
@@ -139,17 +142,35 @@ impl Engine {
             }
             self.timed = checked.outputs.map(|outputs| (experiment.clone(), outputs));
         }
-        // Only what has ended on the CPU reaches the GPU.
-        if self.timed.is_none() && target == Target::Gpu && has_loops(&program) {
-            self.timed = Some((experiment.clone(), self.measure(&experiment, &program, Target::Simd, 0).await?.1));
+        let limit = if target == Target::Gpu { self.gpu().await?.most_buffer_bytes() } else { u64::MAX };
+        let divided = |count| scaled(original, largest(&experiment) / count).ok();
+        let is_too_large = program.memories_in(Space::Buffer).any(|(_, memory)| u64::from(memory.size) > limit);
+        let pieces = is_too_large.then(|| Pieces::new((&experiment, &program), limit, divided)).flatten();
+        let contents: Contents = &|id, take| stream(&experiment, program.memory(id), take);
+        // Only what has ended on the CPU reaches the GPU, and pieces must be checked against the whole.
+        if self.timed.is_none() && target == Target::Gpu && (has_loops(&program) || pieces.is_some()) {
+            let (_, outputs) = self.measure(&experiment, &program, contents, Target::Simd, 0).await?;
+            self.timed = Some((experiment.clone(), outputs));
         }
-        let (mut timing, outputs) = self.measure(&experiment, &program, target, 9).await?;
+        let (mut timing, outputs) = match &pieces {
+            Some(pieces) => self.measure_pieces(pieces).await?,
+            None => self.measure(&experiment, &program, contents, target, SAMPLES).await?,
+        };
         timing.check = match self.timed.as_ref().map(|(_, first)| compare(&experiment, &program, first, &outputs)) {
             None => "the reference".into(),
             Some(Verdict::Identical) => "✓ agrees".into(),
             Some(Verdict::Rounding(_)) => "≈ agrees".into(),
+            Some(Verdict::Differs(_)) if pieces.is_some() => {
+                let most = limit >> 20;
+                return Err(format!(
+                    "This adapter binds at most {most} MiB, and in pieces the kernel gives another result."
+                ));
+            }
             Some(Verdict::Differs(difference)) => format!("✗ `{}` differs", difference.element),
         };
+        timing.check.extend(pieces.map(|pieces| format!(", in {} pieces", pieces.count)));
+        timing.elements = largest(&experiment);
+        timing.bytes = program.memories_in(Space::Buffer).map(|(_, it)| u64::from(it.size)).sum();
         self.timed.get_or_insert((experiment, outputs));
         Ok(timing)
     }
@@ -159,6 +180,7 @@ impl Engine {
         &mut self,
         experiment: &Experiment,
         program: &Rc<Program>,
+        contents: Contents<'_>,
         target: Target,
         samples: usize,
     ) -> Result<(Timing, Buffers), String> {
@@ -174,7 +196,7 @@ impl Engine {
         let mode =
             if target == Target::OneLane { Mode { one_lane: true, threads: 1 } } else { Mode::fastest(program, None) };
         let mut device = Device::new(program, gpu.as_ref(), mode).await?;
-        let upload = device.fill(experiment, program, clock).await?;
+        let upload = device.fill(program, contents, clock).await?;
         let run = async |device: &mut Device| {
             device
                 .run(experiment, program)
@@ -195,21 +217,24 @@ impl Engine {
             times.push(device.last_run_milliseconds().await.unwrap_or(elapsed));
         }
         times.sort_by(f64::total_cmp);
-        let (kernel, bytes) = (
-            times.get(times.len() / 2).copied().unwrap_or(0.0),
-            program.memories_in(Space::Buffer).map(|(_, it)| u64::from(it.size)).sum(),
-        );
-        Ok((
-            Timing {
-                elements: largest(experiment),
-                bytes,
-                upload,
-                kernel,
-                read_back,
-                adapter: gpu.map(|gpu| gpu.name()),
-                check: String::new(),
-            },
-            outputs,
-        ))
+        let (kernel, adapter) = (times.get(times.len() / 2).copied().unwrap_or(0.0), gpu.map(|gpu| gpu.name()));
+        Ok((Timing { upload, kernel, read_back, adapter, ..Timing::default() }, outputs))
+    }
+
+    async fn measure_pieces(&mut self, pieces: &Pieces<'_>) -> Result<(Timing, Buffers), String> {
+        let (mut total, mut so_far) = (Timing::default(), vec![]);
+        for index in 0..pieces.count {
+            let contents: Contents = &|id, take| pieces.stream(index, &so_far, id, take);
+            if has_loops(&pieces.program) {
+                self.measure(&pieces.experiment, &pieces.program, contents, Target::Simd, 0).await?;
+            }
+            let (own, outputs) =
+                self.measure(&pieces.experiment, &pieces.program, contents, Target::Gpu, SAMPLES).await?;
+            let (upload, kernel, read_back) =
+                (total.upload + own.upload, total.kernel + own.kernel, total.read_back + own.read_back);
+            total = Timing { upload, kernel, read_back, ..own };
+            pieces.join(&mut so_far, outputs);
+        }
+        Ok((total, so_far))
     }
 }

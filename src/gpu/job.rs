@@ -100,7 +100,7 @@ impl Gpu {
                 limits.max_compute_workgroup_storage_size.into(),
                 "bytes of workgroup memory",
             ),
-            (largest.into(), limits.max_storage_buffer_binding_size, "bytes in one buffer"),
+            (largest.into(), self.most_buffer_bytes(), "bytes in one buffer"),
         ] {
             if needed > limit {
                 return Err(format!("it needs {needed} {what}, and this adapter allows {limit}"));

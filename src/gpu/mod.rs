@@ -56,6 +56,10 @@ impl Gpu {
             .map(|reason| format!("The WebGPU device was lost. {reason}").trim_end().to_owned())
     }
 
+    pub fn most_buffer_bytes(&self) -> u64 {
+        self.device.limits().max_storage_buffer_binding_size
+    }
+
     /// The adapter's name, which says so if it is software.
     pub fn name(&self) -> String {
         match (self.info.name.as_str(), self.info.device_type == wgpu::DeviceType::Cpu) {

@@ -98,3 +98,26 @@ fn a_branch_that_becomes_a_select_reads_what_it_has_just_assigned() {
         json!({ "language": "cuda", "source": source, "workgroup_size": [2], "args": { "o": { "i32": [0, 5] } } });
     assert_eq!(outputs(&serde_json::from_value(fields).unwrap(), Backend::Simd, 1)["o"]["i32"], json!([1, 7]));
 }
+
+/// Mesa's software adapter binds 128 MiB. One that binds more runs all three whole.
+#[test]
+fn buffers_too_large_to_bind_are_timed_in_pieces_where_that_gives_the_same_result() {
+    use lanelab::engine::{Engine, Target};
+    let time = |statement: &str, len: &str| {
+        let source = format!(
+            "__global__ void k(const uint4 *v, unsigned *o) {{ int i = blockIdx.x * 256 + threadIdx.x; {statement} }}"
+        );
+        let fields = json!({
+            "language": "cuda", "source": source, "sizes": { "n": 1024 }, "workgroups": ["n/1024"], "workgroup_size": [256],
+            "args": { "v": { "u32": { "len": "n", "fill": "hash" } }, "o": { "u32": { "len": len } } },
+        });
+        // A clock that leaps, so that one sample is enough.
+        let clock = || std::time::UNIX_EPOCH.elapsed().unwrap().as_secs_f64() * 1e9;
+        pollster::block_on(Engine::new(clock).time(&serde_json::from_value(fields).unwrap(), 34 << 20, Target::Gpu))
+    };
+    let check = time("o[i] = v[i].x + 1;", "n/4").unwrap().check;
+    assert!(["✓ agrees, in 2 pieces", "the reference"].contains(&check.as_str()), "{check}");
+    assert_eq!(time("if (threadIdx.x == 0) atomicAdd(o, v[i].y);", "1").unwrap().check, check);
+    let refusal = time("o[i] = v[i].x + i;", "n/4").err().unwrap_or_default();
+    assert_eq!(refusal.contains("in pieces the kernel gives another result"), check.contains("pieces"), "{refusal}");
+}
