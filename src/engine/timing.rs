@@ -128,12 +128,32 @@ fn scaled(experiment: &Experiment, elements: u32) -> Result<Experiment, String> 
     Ok(scaled)
 }
 
+/// A kernel that leaves most of its buffers alone would seem to move them at an absurd speed.
+fn check_traffic_grows(experiment: &Experiment) -> Result<(), String> {
+    const SMALL: u32 = 1000;
+    let sectors = |elements: u32| {
+        let experiment = scaled(experiment, elements).ok().filter(|it| largest(it) <= 64 * SMALL)?;
+        let program = compile(&experiment).ok()?;
+        let checked = check_once(&experiment, &program, &inputs(&experiment, &program).ok()?);
+        checked.outputs.map(|_| checked.costs.total(&program).global_sectors)
+    };
+    match [1, 4].map(|factor| sectors(largest(experiment).max(SMALL).saturating_mul(factor))) {
+        [Some(few), Some(more)] if 2 * more < 3 * few => {
+            Err("It touches about as many values however long its buffers are, so there is nothing to scale.".into())
+        }
+        _ => Ok(()),
+    }
+}
+
 impl Engine {
     pub async fn time(&mut self, experiment: &Experiment, elements: u32, target: Target) -> Result<Timing, String> {
         /// Up to this many values, the stepper checks the kernel first and gives the outputs to compare with.
         const CHECKED: u32 = 2000;
         let (original, experiment) = (experiment, scaled(experiment, elements)?);
         let program = compile(&experiment).map_err(sentence)?;
+        if largest(&experiment) > largest(original) {
+            check_traffic_grows(original)?;
+        }
         self.timed.take_if(|(known, _)| *known != experiment);
         if self.timed.is_none() && largest(&experiment) <= CHECKED {
             let checked = check_once(&experiment, &program, &inputs(&experiment, &program)?);

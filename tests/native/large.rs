@@ -1,7 +1,7 @@
 //! What only large launches do: threads, and grids longer than a device allows.
 
-use lanelab::engine::{Backend, Engine, Options};
-use lanelab::experiment::Experiment;
+use lanelab::engine::{Backend, Engine, Options, Target, fit};
+use lanelab::experiment::{Experiment, Language};
 use serde_json::{Value, json};
 
 fn outputs(experiment: &Experiment, backend: Backend, threads: u32) -> Value {
@@ -102,7 +102,6 @@ fn a_branch_that_becomes_a_select_reads_what_it_has_just_assigned() {
 /// Mesa's software adapter binds 128 MiB. One that binds more runs all three whole.
 #[test]
 fn buffers_too_large_to_bind_are_timed_in_pieces_where_that_gives_the_same_result() {
-    use lanelab::engine::{Engine, Target};
     let time = |statement: &str, len: &str| {
         let source = format!(
             "__global__ void k(const uint4 *v, unsigned *o) {{ int i = blockIdx.x * 256 + threadIdx.x; {statement} }}"
@@ -120,4 +119,13 @@ fn buffers_too_large_to_bind_are_timed_in_pieces_where_that_gives_the_same_resul
     assert_eq!(time("if (threadIdx.x == 0) atomicAdd(o, v[i].y);", "1").unwrap().check, check);
     let refusal = time("o[i] = v[i].x + i;", "n/4").err().unwrap_or_default();
     assert_eq!(refusal.contains("in pieces the kernel gives another result"), check.contains("pieces"), "{refusal}");
+}
+
+#[test]
+fn a_kernel_of_fixed_size_is_not_timed_as_if_it_grew() {
+    let source = "__global__ void k(int *o) { int i = blockIdx.x * 32 + threadIdx.x; if (i < 32) o[i] = i; }";
+    let mut experiment = Experiment::new(Language::Cuda, source);
+    fit(&mut experiment, None).unwrap();
+    let timing = pollster::block_on(Engine::new(|| 0.0).time(&experiment, 100_000, Target::Simd));
+    assert!(timing.unwrap_err().contains("nothing to scale"));
 }
