@@ -163,12 +163,12 @@ impl Grader {
 
     fn try_one(&self, experiment: &Experiment, wanted: &IndexMap<String, Vec<u8>>) -> Result<(), Grade> {
         let program = engine::compile(experiment)?;
-        let checked = engine::check_once(experiment, &program, &engine::inputs(experiment, &program)?);
+        let checked = engine::check_once(experiment, &program)?;
         let failing = |mut grade: Grade, step, lane, element| {
             grade.message = format!("{}{}", conditions(experiment), grade.message);
             Grade { failing: Some(Failing { experiment: experiment.clone(), step, lane, element }.into()), ..grade }
         };
-        if let Some(finding) = checked.findings.iter().find(|finding| finding.kind.is_error()) {
+        if let Some(finding) = checked.first_error() {
             let first = finding.first.clone().unwrap_or_default();
             return Err(failing(
                 Grade::of(finding),

@@ -9,7 +9,7 @@ use crate::step::{Buffers, Machine, Outcome};
 use std::rc::Rc;
 
 /// Hands over what a buffer starts with, a piece at a time.
-pub type Contents<'a> = &'a dyn Fn(MemoryId, &mut dyn FnMut(&[u8])) -> Result<(), String>;
+pub type Filling<'a> = &'a dyn Fn(MemoryId, &mut dyn FnMut(&[u8])) -> Result<(), String>;
 
 pub enum Device {
     Simd(Box<Compiled>, Host),
@@ -32,7 +32,7 @@ impl Device {
     }
 
     /// Returns the milliseconds that copying took, without those of making the values.
-    pub async fn fill(&mut self, program: &Program, contents: Contents<'_>, clock: fn() -> f64) -> Result<f64, String> {
+    pub async fn fill(&mut self, program: &Program, contents: Filling<'_>, clock: fn() -> f64) -> Result<f64, String> {
         let mut spent = 0.0;
         for (id, memory) in program.memories_in(Space::Buffer) {
             let (mut written, mut held) = (0, vec![]);

@@ -1,6 +1,6 @@
 //! Gives a kernel the inputs and launch that it lacks, and leaves alone those that still fit.
 
-use super::{check_once, compile, inputs};
+use super::{check_once, compile};
 use crate::experiment::{Argument, Experiment, Part, Setup, Size, Values};
 use crate::front::{Failure, Interface, Parameter, Role, Unit};
 use crate::ir::{Scalar, Space, Type};
@@ -17,7 +17,10 @@ pub fn fit(experiment: &mut Experiment, before: Option<&Interface>) -> Result<In
     let bare = (experiment.args.is_empty() && experiment.workgroup_size.is_empty()).then(|| experiment.clone());
     let interface = fit_with_size(experiment, before, DEFAULT_SIZE)?;
     if let Some(bare) = bare.filter(|it| it.language.has_workgroup_size() && interface.workgroup_size.is_none()) {
-        let fitted = |size| Some(bare.clone()).and_then(|mut it| fit_with_size(&mut it, before, size).ok().map(|_| it));
+        let fitted = |size| {
+            let mut candidate = bare.clone();
+            fit_with_size(&mut candidate, before, size).ok().map(|_| candidate)
+        };
         let likely: Vec<Experiment> = likely_sizes(experiment).into_iter().filter_map(fitted).collect();
         if let Some(best) = likely.iter().find(|it| runs_cleanly(it)).or(likely.first()) {
             *experiment = best.clone();
@@ -46,9 +49,7 @@ fn likely_sizes(experiment: &Experiment) -> Vec<[u32; 3]> {
 fn runs_cleanly(experiment: &Experiment) -> bool {
     const PATIENCE: u64 = 10_000;
     let trial = Experiment { step_limit: Some(PATIENCE), ..experiment.clone() };
-    let checked =
-        compile(&trial).ok().and_then(|program| Some(check_once(&trial, &program, &inputs(&trial, &program).ok()?)));
-    checked.is_some_and(|checked| checked.findings.iter().all(|finding| !finding.kind.is_error()))
+    compile(&trial).is_ok_and(|program| check_once(&trial, &program).is_ok_and(|it| it.first_error().is_none()))
 }
 
 /// `guess` is the workgroup's size, where a new launch is needed and the kernel states none.

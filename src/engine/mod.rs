@@ -11,7 +11,7 @@ mod timing;
 pub use compare::{Difference, Verdict, compare, digest};
 pub use fit::fit;
 pub use sequential::{against_sequential, sequential};
-pub use stepper::{Checked, Replay, check, check_once};
+pub use stepper::{Checked, Replay, check, check_once, check_once_on};
 
 pub use timing::{Target, Timing};
 

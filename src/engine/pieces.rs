@@ -63,7 +63,9 @@ impl<'a> Pieces<'a> {
                 let [from, to] =
                     [start, start + memory.size as usize].map(|at| at.saturating_sub(seen).min(bytes.len()));
                 seen += bytes.len();
-                Some(&bytes[from..to]).filter(|slice| !slice.is_empty()).into_iter().for_each(&mut *take);
+                if from < to {
+                    take(&bytes[from..to]);
+                }
             })
         } else if memory.writable && index > 0 {
             take(&so_far[id.index()]);
@@ -77,7 +79,9 @@ impl<'a> Pieces<'a> {
         so_far.resize(outputs.len(), Rc::default());
         for (id, _) in self.program.memories_in(Space::Buffer) {
             let joined = Rc::make_mut(&mut so_far[id.index()]);
-            joined.truncate(if self.is_sliced(id) { usize::MAX } else { 0 });
+            if !self.is_sliced(id) {
+                joined.clear();
+            }
             joined.extend_from_slice(&outputs[id.index()]);
         }
     }

@@ -2,7 +2,6 @@
 
 use super::{Verdict, check_once, compare, compile, digest, inputs, results};
 use crate::experiment::{Experiment, Language};
-use crate::front::Failure;
 use crate::ir::Program;
 use crate::step::Buffers;
 use indexmap::IndexMap;
@@ -12,12 +11,9 @@ pub fn sequential(source: &str, experiment: &Experiment) -> Result<IndexMap<Stri
     let Experiment { sizes, args, overrides, .. } = experiment.clone();
     let experiment = Experiment { sizes, args, overrides, ..Experiment::new(Language::Amp, source) };
     let failed = |reason: &str| format!("The sequential version cannot run on these inputs. {reason}");
-    let program = compile(&experiment).map_err(|failure| match failure {
-        Failure::Kernel(findings) => failed(&findings[0].message),
-        Failure::Experiment(reason) => failed(&reason),
-    })?;
-    let checked = check_once(&experiment, &program, &inputs(&experiment, &program)?);
-    match (checked.findings.iter().find(|finding| finding.kind.is_error()), checked.outputs) {
+    let program = compile(&experiment).map_err(|failure| failed(&failure.sentence()))?;
+    let checked = check_once(&experiment, &program)?;
+    match (checked.first_error(), &checked.outputs) {
         (None, Some(outputs)) => {
             Ok(results(&program).map(|(id, memory, _)| (memory.name.clone(), outputs[id.index()].to_vec())).collect())
         }

@@ -36,8 +36,19 @@ pub struct Replay {
     pub difference: Option<Difference>,
 }
 
-/// One run, with every check on.
-pub fn check_once(experiment: &Experiment, program: &Rc<Program>, inputs: &Buffers) -> Checked {
+impl Checked {
+    pub fn first_error(&self) -> Option<&Finding> {
+        self.findings.iter().find(|finding| finding.kind.is_error())
+    }
+}
+
+/// One run of the experiment's own inputs, with every check on.
+pub fn check_once(experiment: &Experiment, program: &Rc<Program>) -> Result<Checked, String> {
+    Ok(check_once_on(experiment, program, &inputs(experiment, program)?))
+}
+
+/// The same, for inputs that are already made.
+pub fn check_once_on(experiment: &Experiment, program: &Rc<Program>, inputs: &Buffers) -> Checked {
     let schedule = experiment.schedule.unwrap_or_default();
     let mut machine = Machine::new(Rc::clone(program), inputs.clone(), schedule, experiment.step_budget());
     let mut checks = Checks::new(program);
@@ -55,7 +66,7 @@ pub fn check_once(experiment: &Experiment, program: &Rc<Program>, inputs: &Buffe
 
 /// The same, then runs under other schedules and widths.
 pub fn check(experiment: &Experiment, program: &Rc<Program>, inputs: &Buffers) -> Checked {
-    let mut checked = check_once(experiment, program, inputs);
+    let mut checked = check_once_on(experiment, program, inputs);
     if let Some(outputs) = &checked.outputs {
         let affordable = (RERUN_BUDGET / checked.costs.total(program).lane_instructions.max(1)) as usize;
         let reruns = Reruns {
@@ -68,7 +79,7 @@ pub fn check(experiment: &Experiment, program: &Rc<Program>, inputs: &Buffers) -
         };
         if checked.findings.iter().any(|finding| finding.kind == Kind::DataRace) {
             checked.replay = Some(reruns.schedules(checked.has_competing_writes));
-        } else if !checked.findings.iter().any(|finding| finding.kind.is_error()) {
+        } else if checked.first_error().is_none() {
             let advice = reruns.schedule_advice().into_iter().chain(reruns.width_advice());
             checked.findings.extend(advice.map(|finding| finding.located(&program.source)));
         }

@@ -1,8 +1,8 @@
 //! Times a kernel at another size, for the Scale view and `lanelab time`.
 
-use super::device::{Contents, Device};
+use super::device::{Device, Filling};
 use super::pieces::Pieces;
-use super::{Engine, Verdict, check_once, compare, compile, fit, has_loops, inputs, stream};
+use super::{Engine, Verdict, check_once, compare, compile, fit, has_loops, stream};
 use crate::experiment::{Experiment, Fill, Part, Size, Values};
 use crate::front::{Failure, Role};
 use crate::ir::{Builtin, Inst, Program, Space, any_inst};
@@ -46,13 +46,6 @@ pub struct Timing {
     pub adapter: Option<String>,
     /// How its outputs compare with the first target's at this size.
     pub check: String,
-}
-
-fn sentence(failure: Failure) -> String {
-    match failure {
-        Failure::Kernel(findings) => findings[0].message.clone(),
-        Failure::Experiment(reason) => reason,
-    }
 }
 
 fn count(experiment: &Experiment, part: &Part) -> u32 {
@@ -102,10 +95,13 @@ fn scaled(experiment: &Experiment, elements: u32) -> Result<Experiment, String> 
             Err(format!("No buffer's length follows the size `{name}`."))
         };
     }
-    let (interface, factor) = (fit(&mut scaled, None).map_err(sentence)?, elements.div_ceil(before));
+    let (interface, factor) = (fit(&mut scaled, None).map_err(Failure::sentence)?, elements.div_ceil(before));
     let reads_its_place = |inst: &Inst| matches!(inst, Inst::Builtin { builtin: Builtin::WorkgroupId(0), .. });
-    let has_grid =
-        compile(experiment).map_err(sentence)?.kernels.iter().any(|kernel| any_inst(&kernel.body, reads_its_place));
+    let has_grid = compile(experiment)
+        .map_err(Failure::sentence)?
+        .kernels
+        .iter()
+        .any(|kernel| any_inst(&kernel.body, reads_its_place));
     let dispatch =
         experiment.dispatches()?.pop().filter(|it| it.workgroups[1..] == [1, 1] && experiment.launches.is_empty());
     let Some(dispatch) = dispatch.filter(|_| has_grid || !experiment.language.has_grid()) else {
@@ -134,7 +130,7 @@ fn check_traffic_grows(experiment: &Experiment) -> Result<(), String> {
     let sectors = |elements: u32| {
         let experiment = scaled(experiment, elements).ok().filter(|it| largest(it) <= 64 * SMALL)?;
         let program = compile(&experiment).ok()?;
-        let checked = check_once(&experiment, &program, &inputs(&experiment, &program).ok()?);
+        let checked = check_once(&experiment, &program).ok()?;
         checked.outputs.map(|_| checked.costs.total(&program).global_sectors)
     };
     match [1, 4].map(|factor| sectors(largest(experiment).max(SMALL).saturating_mul(factor))) {
@@ -150,14 +146,14 @@ impl Engine {
         /// Up to this many values, the stepper checks the kernel first and gives the outputs to compare with.
         const CHECKED: u32 = 2000;
         let (original, experiment) = (experiment, scaled(experiment, elements)?);
-        let program = compile(&experiment).map_err(sentence)?;
-        if largest(&experiment) > largest(original) {
+        let program = compile(&experiment).map_err(Failure::sentence)?;
+        self.timed.take_if(|(known, _)| *known != experiment);
+        if self.timed.is_none() && largest(&experiment) > largest(original) {
             check_traffic_grows(original)?;
         }
-        self.timed.take_if(|(known, _)| *known != experiment);
         if self.timed.is_none() && largest(&experiment) <= CHECKED {
-            let checked = check_once(&experiment, &program, &inputs(&experiment, &program)?);
-            if let Some(error) = checked.findings.iter().find(|finding| finding.kind.is_error()) {
+            let checked = check_once(&experiment, &program)?;
+            if let Some(error) = checked.first_error() {
                 return Err(format!("At this size the kernel has a fault. {}", error.message));
             }
             self.timed = checked.outputs.map(|outputs| (experiment.clone(), outputs));
@@ -166,7 +162,7 @@ impl Engine {
         let divided = |count| scaled(original, largest(&experiment) / count).ok();
         let is_too_large = program.memories_in(Space::Buffer).any(|(_, memory)| u64::from(memory.size) > limit);
         let pieces = is_too_large.then(|| Pieces::new((&experiment, &program), limit, divided)).flatten();
-        let contents: Contents = &|id, take| stream(&experiment, program.memory(id), take);
+        let contents: Filling = &|id, take| stream(&experiment, program.memory(id), take);
         // Only what has ended on the CPU reaches the GPU, and pieces must be checked against the whole.
         if self.timed.is_none() && target == Target::Gpu && (has_loops(&program) || pieces.is_some()) {
             let (_, outputs) = self.measure(&experiment, &program, contents, Target::Simd, 0).await?;
@@ -200,7 +196,7 @@ impl Engine {
         &mut self,
         experiment: &Experiment,
         program: &Rc<Program>,
-        contents: Contents<'_>,
+        contents: Filling<'_>,
         target: Target,
         samples: usize,
     ) -> Result<(Timing, Buffers), String> {
@@ -244,7 +240,7 @@ impl Engine {
     async fn measure_pieces(&mut self, pieces: &Pieces<'_>) -> Result<(Timing, Buffers), String> {
         let (mut total, mut so_far) = (Timing::default(), vec![]);
         for index in 0..pieces.count {
-            let contents: Contents = &|id, take| pieces.stream(index, &so_far, id, take);
+            let contents: Filling = &|id, take| pieces.stream(index, &so_far, id, take);
             if has_loops(&pieces.program) {
                 self.measure(&pieces.experiment, &pieces.program, contents, Target::Simd, 0).await?;
             }

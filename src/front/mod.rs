@@ -20,6 +20,14 @@ pub enum Failure {
 }
 
 impl Failure {
+    /// The reason, or the first finding's message.
+    pub fn sentence(self) -> String {
+        match self {
+            Failure::Kernel(findings) => findings[0].message.clone(),
+            Failure::Experiment(reason) => reason,
+        }
+    }
+
     pub fn located(self, source: &Source) -> Failure {
         match self {
             Failure::Kernel(findings) => {

@@ -23,6 +23,9 @@ pub async fn preview(state: State) -> Option<Preview> {
             && state.experiment.get_untracked() == lesson.variants[0].experiment
             && state.panes.get_untracked().iter().map(|pane| pane.view).eq([lesson.views[0]])
     };
+    if !is_as_built() {
+        return None;
+    }
     let text = fetch_preview(&Preview::name(&address)).await.ok()?.as_string()?;
     serde_json::from_str(&text).ok().filter(|_| is_as_built())
 }

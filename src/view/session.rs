@@ -78,7 +78,7 @@ impl Session {
         if experiment.schedule.is_none() && leading.is_some_and(|wrong| wrong != Schedule::LockStep) {
             experiment.schedule = leading;
             let replay = checked.replay;
-            checked = engine::check_once(&experiment, &program, &inputs);
+            checked = engine::check_once_on(&experiment, &program, &inputs);
             checked.replay = replay;
         }
         let start = Machine::new(

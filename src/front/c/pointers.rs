@@ -151,11 +151,7 @@ fn dispatch(b: &mut Builder, inst: &Inst, pointer: Reg, mut targets: Vec<MemoryI
         let is_it = b.with(Op::Eq, pointer, number(target));
         b.when(is_it, |b| {
             let (mut inst, own) = (aimed(target), joined.iter().map(|&reg| b.temporary(b.ty(reg))).collect::<Vec<_>>());
-            match &mut inst {
-                Inst::Load { to, .. } => to.clone_from(&own),
-                Inst::Atomic { to, .. } => *to = own[0],
-                _ => {}
-            }
+            inst.results_mut().copy_from_slice(&own);
             b.emit(inst);
             joined.iter().zip(own).for_each(|(&variable, value)| b.assign(variable, value));
         });

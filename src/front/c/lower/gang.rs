@@ -29,6 +29,16 @@ impl Lowerer<'_> {
         }
     }
 
+    /// The branch that picks the lanes for one pass of the loop at `heading`.
+    fn only_where(&mut self, condition: Reg, heading: Span, then: Vec<Stmt>) {
+        self.b.push(Stmt::If {
+            condition,
+            then,
+            otherwise: vec![],
+            span: Span { start: heading.start + 1, ..heading },
+        });
+    }
+
     fn loop_variable(&mut self, name: &Name, ty: Type, value: Reg) -> Found<()> {
         let variable = self.named_variable(name, &ty.qualified(Qualifiers { is_const: true, ..self.uniform() }))?;
         self.store(&variable, &[value]);
@@ -65,12 +75,7 @@ impl Lowerer<'_> {
                     is_inside = this.b.binary(Op::And, is_inside, is_before_end);
                 }
                 let then = this.nested(true, |this| this.loop_body(None, next, heading, body))?.0;
-                this.b.push(Stmt::If {
-                    condition: is_inside,
-                    then,
-                    otherwise: vec![],
-                    span: Span { start: heading.start + 1, ..heading },
-                });
+                this.only_where(is_inside, heading, then);
                 Ok(())
             })
         })
@@ -108,12 +113,10 @@ impl Lowerer<'_> {
         let (scalar, own) = match values.map(|values| self.expression(values)).transpose()? {
             Some(value) if let Some(scalar) = value.ty.scalar() => (scalar, self.read(&value)?[0]),
             Some(_) => return self.unsupported("`foreach_unique` over anything but numbers"),
-            None => (
-                Scalar::I32,
-                Some(self.b.builtin(Builtin::LaneIndex))
-                    .map(|lane| self.b.convert(lane, Scalar::I32))
-                    .unwrap_or_default(),
-            ),
+            None => {
+                let lane = self.b.builtin(Builtin::LaneIndex);
+                (Scalar::I32, self.b.convert(lane, Scalar::I32))
+            }
         };
         self.looped(true, |this, exit, next| {
             this.scoped(|this| {
@@ -127,12 +130,7 @@ impl Lowerer<'_> {
                 let has_turn = this.b.binary(Op::Eq, a, b);
                 let mut then = this.nested(true, |this| this.loop_body(None, next, heading, body))?.0;
                 then.push(Stmt::Exit(exit));
-                this.b.push(Stmt::If {
-                    condition: has_turn,
-                    then,
-                    otherwise: vec![],
-                    span: Span { start: heading.start + 1, ..heading },
-                });
+                this.only_where(has_turn, heading, then);
                 Ok(())
             })
         })

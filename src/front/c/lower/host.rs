@@ -1,7 +1,6 @@
 //! Launching from a host routine: AMP's `parallel_for_each` and ISPC's `launch`.
 
 use super::*;
-use crate::front::c::pointers;
 
 impl Lowerer<'_> {
     /// Lowers `body` as a kernel of its own, with copies of `values`, and launches it.
@@ -19,7 +18,7 @@ impl Lowerer<'_> {
         let mut scalars = vec![];
         values.iter().try_for_each(|value| self.gather(value, &mut scalars))?;
         for &reg in &scalars {
-            let memory = self.b.known(reg).and_then(|bits| pointers::numbered(bits, &self.b.memories));
+            let memory = self.memory_named(reg);
             self.escape(reg);
             if memory.is_some_and(|memory| self.locals.contains_key(&memory)) && self.is(Language::Amp) {
                 return self.unsupported("an `array_view` of a single variable of the host");

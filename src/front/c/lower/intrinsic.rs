@@ -35,10 +35,7 @@ impl Lowerer<'_> {
                 None => Ok(it),
             };
             let arguments = arguments.into_iter().enumerate().map(narrow).collect::<Found<_>>()?;
-            let was_library = std::mem::replace(&mut self.frame.is_library, true);
-            let result = self.call_function(plain, &[], arguments);
-            self.frame.is_library = was_library;
-            return result;
+            return self.as_library(true, |this| this.call_function(plain, &[], arguments));
         }
         match name {
             _ if name == if self.is(Language::Ispc) { "print" } else { "printf" } => self.print(&arguments),
@@ -133,7 +130,8 @@ impl Lowerer<'_> {
                     Space::Buffer,
                     Contents::Zeros,
                 );
-                Some(self.whole(&array, memory)).map_or(Ok(Value::void()), |array| self.decay(array))?
+                let array = self.whole(&array, memory);
+                self.decay(array)?
             }
             ("launch", "", &[Some(x), Some(y), Some(z), _, _, _]) => {
                 let workgroups = [3, 4, 5].map(|index| self.b.convert(all[index], Scalar::U32));

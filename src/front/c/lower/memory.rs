@@ -199,9 +199,14 @@ impl Lowerer<'_> {
         }
     }
 
+    /// The memory whose number `reg` is known to hold.
+    pub(super) fn memory_named(&self, reg: Reg) -> Option<MemoryId> {
+        self.b.known(reg).and_then(|bits| pointers::numbered(bits, &self.b.memories))
+    }
+
     /// If `reg` names a variable, that can now be written from anywhere.
     pub(super) fn escape(&mut self, reg: Reg) {
-        let Some(memory) = self.b.known(reg).and_then(|bits| pointers::numbered(bits, &self.b.memories)) else {
+        let Some(memory) = self.memory_named(reg) else {
             return;
         };
         self.lose(memory);
@@ -266,7 +271,7 @@ impl Lowerer<'_> {
             return self.error(format!("This is `{}`, not a pointer or an array.", self.name_of(&pointer.ty)));
         };
         let registers = self.read(&pointer)?;
-        let known = self.b.known(registers[1]).and_then(|bits| pointers::numbered(bits, &self.b.memories));
+        let known = self.memory_named(registers[1]);
         if ty.is_vector() && !self.is(Language::Ispc) && !self.frame.is_library {
             let within = self.b.with(Op::And, registers[0], self.alignment(&ty) - 1);
             let is_aligned = self.b.with(Op::Eq, within, 0);

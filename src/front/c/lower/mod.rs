@@ -243,6 +243,10 @@ impl<'a> Lowerer<'a> {
         Err(Finding::unsupported(self.b.span, what))
     }
 
+    fn not_constant<T>(&self) -> Found<T> {
+        self.error("This must be a constant, known when the kernel is compiled.")
+    }
+
     /// An error that follows from one already reported.
     fn silent_error<T>(&self) -> Found<T> {
         self.error("")
@@ -285,6 +289,14 @@ impl<'a> Lowerer<'a> {
         result
     }
 
+    /// Lowers code as the library's, or as the learner's.
+    fn as_library<T>(&mut self, is_library: bool, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.frame.is_library, is_library);
+        let result = lower(self);
+        self.frame.is_library = outer;
+        result
+    }
+
     fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
         self.within(self.env.clone(), lower)
     }
@@ -297,7 +309,7 @@ impl<'a> Lowerer<'a> {
     /// Code that may run in some lanes only, or many times.
     fn nested<T>(&mut self, is_masked: bool, lower: impl FnOnce(&mut Self) -> Found<T>) -> Found<(Block, T)> {
         if self.is_folding {
-            return self.error("This must be a constant, known when the kernel is compiled.");
+            return self.not_constant();
         }
         let outer = self.begin_epoch();
         self.masks += u32::from(is_masked);
@@ -332,10 +344,7 @@ impl<'a> Lowerer<'a> {
         self.scratch(true, |this| {
             let value = lower(this)?;
             let bits: Option<_> = this.read(&value)?.into_iter().map(|reg| this.b.known(reg)).collect();
-            bits.map_or_else(
-                || this.error("This must be a constant, known when the kernel is compiled."),
-                |bits| Ok((value.ty, bits)),
-            )
+            bits.map_or_else(|| this.not_constant(), |bits| Ok((value.ty, bits)))
         })
     }
 

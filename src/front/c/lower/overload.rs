@@ -48,10 +48,9 @@ impl Lowerer<'_> {
     ) -> Found<Chosen> {
         let (mut best, mut refusals): (Option<(_, Chosen)>, _) = (None, vec![]);
         for function in candidates.iter().filter(|it| it.body.is_some() && it.specialises.is_none()) {
-            let was_library = std::mem::replace(&mut self.frame.is_library, function.is_library);
-            let attempt =
-                self.within(env.clone(), |this| this.attempt(function, candidates, explicit, arguments, may_construct));
-            self.frame.is_library = was_library;
+            let attempt = self.as_library(function.is_library, |this| {
+                this.within(env.clone(), |this| this.attempt(function, candidates, explicit, arguments, may_construct))
+            });
             match attempt {
                 Ok((distance, chosen)) => {
                     let rank = (

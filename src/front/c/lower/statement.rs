@@ -33,7 +33,7 @@ impl Lowerer<'_> {
                 self.frame.labels.pop();
                 let body = self.b.close();
                 self.b.labelled(label, body);
-                self.leaving = self.leaving.filter(|&target| target != label);
+                self.arrive_at(label);
                 self.begin_epoch();
             } else if outcome.is_ok() && self.leaving.is_none() && !self.has_given_up() {
                 // Nothing follows the loop of `{ int i = 0; loop }`, so lanes that have left it never see `i` again.
@@ -53,6 +53,11 @@ impl Lowerer<'_> {
         }
         self.frame.labels.truncate(known);
         outcome
+    }
+
+    /// While a constant is worked out, an exit under way ends at its label.
+    fn arrive_at(&mut self, label: Label) {
+        self.leaving = self.leaving.filter(|&target| target != label);
     }
 
     pub(super) fn substatement(&mut self, statement: &Statement) -> Found<()> {
@@ -206,7 +211,7 @@ impl Lowerer<'_> {
         let body = self.b.close();
         self.b.labelled(next, body);
         self.frame.loops.pop();
-        self.leaving = self.leaving.filter(|&target| target != next);
+        self.arrive_at(next);
         outcome
     }
 
@@ -266,7 +271,7 @@ impl Lowerer<'_> {
             match holds.map_or(Some(1), |(holds, _)| self.b.known(holds)) {
                 Some(0) => break,
                 Some(_) => self.loop_body(Some(exit), next, self.b.span, &repeat.body)?,
-                None => return self.error("This must be a constant, known when the kernel is compiled."),
+                None => return self.not_constant(),
             }
             // A pass without code must count towards the limit too.
             self.b.size += 1;
@@ -275,7 +280,7 @@ impl Lowerer<'_> {
             }
             repeat.advance.as_ref().map_or(Ok(()), |advance| self.substatement(advance))?;
         }
-        self.leaving = self.leaving.filter(|&target| target != exit);
+        self.arrive_at(exit);
         Ok(())
     }
 
@@ -362,7 +367,7 @@ impl Lowerer<'_> {
             for (index, &(at, _, label)) in cases.iter().enumerate() {
                 let before = this.b.close();
                 this.b.labelled(label, before);
-                this.leaving = this.leaving.filter(|&target| target != label);
+                this.arrive_at(label);
                 if !this.is_folding {
                     this.begin_epoch();
                 }
@@ -373,7 +378,7 @@ impl Lowerer<'_> {
             let all = this.b.close();
             this.b.labelled(exit, all);
             this.frame.loops.pop();
-            this.leaving = this.leaving.filter(|&target| target != exit);
+            this.arrive_at(exit);
             outcome
         };
         if self.is_folding && self.b.known(chosen).is_some() {

@@ -65,9 +65,9 @@ impl Lowerer<'_> {
             alignment: 1,
             layout: None,
         });
-        let was_library = std::mem::replace(&mut self.frame.is_library, declaration.is_library);
-        let outcome = self.at(declaration.span, |this| this.within(env, |this| this.lay_out(id, declaration)));
-        self.frame.is_library = was_library;
+        let outcome = self.as_library(declaration.is_library, |this| {
+            this.at(declaration.span, |this| this.within(env, |this| this.lay_out(id, declaration)))
+        });
         outcome.map(|()| Kind::Struct(id).into())
     }
 
