@@ -1,12 +1,10 @@
 fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
     if std::env::var("TARGET").is_ok_and(|target| target.starts_with("wasm32")) {
         // wasm-bindgen reads this section, which stripping would remove.
         println!("cargo::rustc-link-arg=--keep-section=target_features");
-    }
-    // The lessons are embedded, and cargo would not notice a new one.
-    println!("cargo::rerun-if-changed=lessons");
-    // The front ends recurse as deep as docs/limits.md allows, which needs more than wasm's usual megabyte.
-    if std::env::var("TARGET").is_ok_and(|target| target.starts_with("wasm32")) {
+        // The front ends recurse as deep as docs/limits.md allows, which needs more than wasm's
+        // usual megabyte.
         println!("cargo::rustc-link-arg=-zstack-size={}", 8 << 20);
     }
 }

@@ -3,24 +3,39 @@
 
 mod support;
 
-use lanelab::engine::Backend;
+use engine::{Backend, Engine};
 use wasm_bindgen_test::{wasm_bindgen_test, wasm_bindgen_test_configure};
 
 wasm_bindgen_test_configure!(run_in_dedicated_worker);
 
+async fn check_cases(backend: Backend) {
+    let mut engine = Engine::new(|| 0.0);
+    let mut failures = vec![];
+    let mut tried = 0;
+    for case in support::cases() {
+        if backend == Backend::Step || !case.expected.needs_the_stepper() {
+            tried += 1;
+            if let Err(reason) = case.run(&mut engine, backend).await {
+                failures.push(format!("{}: {reason}", case.name));
+            }
+        }
+    }
+    assert!(tried > 100 && failures.is_empty(), "of {tried}:\n{}", failures.join("\n"));
+}
+
 #[wasm_bindgen_test]
 async fn cases_pass_on_the_stepper() {
-    support::check_cases(Backend::Step).await;
+    check_cases(Backend::Step).await;
 }
 
 #[wasm_bindgen_test]
 async fn cases_pass_on_simd128() {
-    support::check_cases(Backend::Simd).await;
+    check_cases(Backend::Simd).await;
 }
 
 #[wasm_bindgen_test]
 async fn cases_pass_on_webgpu() {
-    support::check_cases(Backend::Gpu).await;
+    check_cases(Backend::Gpu).await;
 }
 
 #[wasm_bindgen_test]

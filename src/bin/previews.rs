@@ -8,8 +8,11 @@ fn main() {
             #[wasm_bindgen(js_name = keepPreview)]
             fn keep_preview(name: &str, json: &str);
         }
-        for (name, preview) in lanelab::worker::Preview::all() {
-            keep_preview(&name, &serde_json::to_string(&preview).expect("a preview has only text for keys"));
+        for (name, preview) in lanelab::worker::preview::all() {
+            keep_preview(
+                &name,
+                &serde_json::to_string(&preview).expect("a preview has only text for keys"),
+            );
         }
     }
 }

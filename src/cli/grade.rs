@@ -1,10 +1,11 @@
 //! `lanelab grade`: marks a class, and writes the marks.
 
 use super::render::printable;
-use crate::course::{self, Grade, Grader};
-use crate::experiment::Language;
-use crate::words;
+use base::words;
+use experiment::Language;
+use grader::Grader;
 use indicatif::ParallelProgressIterator;
+use protocol::Grade;
 use rayon::prelude::*;
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -28,11 +29,19 @@ pub fn class(exercise: &str, files: &[PathBuf], format: Format) -> Result<(Strin
             "`{exercise}` is neither a built-in exercise nor a folder.{}",
             words::suggestion(exercise, names.iter().map(String::as_str))
         );
-        if Path::new(exercise).exists() { super::lesson_at(exercise.as_ref()) } else { Err(unknown) }
+        if Path::new(exercise).exists() {
+            super::lesson_at(exercise.as_ref())
+        } else {
+            Err(unknown)
+        }
     })?;
-    let grader = Grader::new(lesson.exercise.as_ref().ok_or(format!("{exercise} has no exercise.md."))?)?;
-    let marks: Vec<(String, Grade)> =
-        files.par_iter().progress().map(|file| (file.display().to_string(), mark(&grader, file))).collect();
+    let grader =
+        Grader::new(lesson.exercise.as_ref().ok_or(format!("{exercise} has no exercise.md."))?)?;
+    let marks: Vec<(String, Grade)> = files
+        .par_iter()
+        .progress()
+        .map(|file| (file.display().to_string(), mark(&grader, file)))
+        .collect();
     Ok((write(&marks, format), marks.iter().all(|(_, grade)| grade.passed())))
 }
 
@@ -59,9 +68,12 @@ fn write(marks: &[(String, Grade)], format: Format) -> String {
         Format::Table => {
             let width = marks.iter().map(|(file, _)| file.chars().count()).max().unwrap_or(0);
             let row = |(file, grade): &(String, Grade)| {
-                printable(&format!("{file:width$}  {:18}  {}", grade.reason, grade.message)).replace('\n', " ") + "\n"
+                printable(&format!("{file:width$}  {:18}  {}", grade.reason, grade.message))
+                    .replace('\n', " ")
+                    + "\n"
             };
-            marks.iter().map(row).collect::<String>() + &format!("{passed} of {} passed.", marks.len())
+            marks.iter().map(row).collect::<String>()
+                + &format!("{passed} of {} passed.", marks.len())
         }
         Format::Json => {
             let row = |(file, grade): &(String, Grade)| json!({ "file": file, "passed": grade.passed(), "reason": grade.reason, "message": grade.message });
@@ -72,7 +84,10 @@ fn write(marks: &[(String, Grade)], format: Format) -> String {
                 let status = if grade.passed() { "passed" } else { "failed" };
                 json!({ "name": file, "score": u8::from(grade.passed()), "max_score": 1, "status": status, "output": grade.message, "output_format": "text" })
             };
-            format!("{:#}", json!({ "score": passed, "tests": marks.iter().map(test).collect::<Vec<_>>() }))
+            format!(
+                "{:#}",
+                json!({ "score": passed, "tests": marks.iter().map(test).collect::<Vec<_>>() })
+            )
         }
         Format::Csv => {
             // A spreadsheet would run a cell that starts like a formula.

@@ -1,13 +1,14 @@
 //! The `lanelab` command, and running an experiment from Rust.
 
 mod grade;
-mod render;
+pub mod render;
+pub mod verify;
 
-use crate::course::{self, Files, Lesson};
-use crate::engine::{Backend, Engine, Options, Report, Target};
-use crate::experiment::{Experiment, Language};
-use crate::link::Link;
 use clap::{Parser, Subcommand};
+use course::{Files, Lesson};
+use engine::{Backend, Engine, Options, Report, Target};
+use experiment::{Experiment, Language};
+use protocol::link::Link;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -76,7 +77,10 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let command = Arguments::parse().command;
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().expect("threads can be started");
+    let pool = rayon::ThreadPoolBuilder::new()
+        .stack_size(STACK_BYTES)
+        .build()
+        .expect("threads can be started");
     match pool.install(|| execute(command)) {
         Ok((text, is_fine)) => {
             // A reader that has seen enough, such as `head`, is no error.
@@ -95,8 +99,11 @@ fn execute(command: Command) -> Result<(String, bool), String> {
     match command {
         Command::Run { file, backend, json } => {
             let experiment = load(&file)?;
-            let options =
-                Options { backend, most_listed: if json { usize::MAX } else { render::SHOWN }, ..Options::default() };
+            let options = Options {
+                backend,
+                most_listed: if json { usize::MAX } else { render::SHOWN },
+                ..Options::default()
+            };
             let report = pollster::block_on(engine().run(&experiment, &options))?;
             let name = experiment.kernel.clone().unwrap_or(file.display().to_string());
             let text = if json {
@@ -112,21 +119,32 @@ fn execute(command: Command) -> Result<(String, bool), String> {
         Command::Check { folders } => {
             let checks: Vec<_> = folders
                 .iter()
-                .map(|folder| lesson_at(folder).map(|lesson| course::verify(&lesson)))
+                .map(|folder| lesson_at(folder).map(|lesson| verify::verify(&lesson)))
                 .collect::<Result<_, _>>()?;
             let lines = folders.iter().zip(&checks).flat_map(|(folder, checks)| {
                 checks.iter().map(|check| {
-                    format!("{} {}: {}\n", if check.holds { "ok  " } else { "FAIL" }, folder.display(), check.text)
+                    format!(
+                        "{} {}: {}\n",
+                        if check.holds { "ok  " } else { "FAIL" },
+                        folder.display(),
+                        check.text
+                    )
                 })
             });
-            Ok((render::printable(&lines.collect::<String>()), checks.iter().flatten().all(|check| check.holds)))
+            Ok((
+                render::printable(&lines.collect::<String>()),
+                checks.iter().flatten().all(|check| check.holds),
+            ))
         }
         Command::Time { file, elements, on } => {
             let (experiment, mut engine) = (load(&file)?, engine());
-            let line = |(size, target)| match pollster::block_on(engine.time(&experiment, size, target)) {
-                Ok(timing) => serde_json::json!({ "on": target, "timing": timing }).to_string(),
-                Err(reason) => serde_json::json!({ "on": target, "refused": reason }).to_string(),
-            };
+            let line =
+                |(size, target)| match pollster::block_on(engine.time(&experiment, size, target)) {
+                    Ok(timing) => serde_json::json!({ "on": target, "timing": timing }).to_string(),
+                    Err(reason) => {
+                        serde_json::json!({ "on": target, "refused": reason }).to_string()
+                    }
+                };
             Ok((
                 elements
                     .iter()
@@ -138,22 +156,26 @@ fn execute(command: Command) -> Result<(String, bool), String> {
             ))
         }
         Command::Link { file, site } => {
-            let link = Link { experiment: Experiment { kernel: None, ..load(&file)? }, ..Link::default() };
+            let link =
+                Link { experiment: Experiment { kernel: None, ..load(&file)? }, ..Link::default() };
             Ok((format!("{site}{}", link.fragment()?), true))
         }
     }
 }
 
 fn read(path: &Path) -> Result<String, String> {
-    std::fs::read_to_string(path).map_err(|error| format!("{} cannot be read: {error}.", path.display()))
+    std::fs::read_to_string(path)
+        .map_err(|error| format!("{} cannot be read: {error}.", path.display()))
 }
 
 /// The lesson or exercise in a folder, or beside a file.
 fn lesson_at(path: &Path) -> Result<Lesson, String> {
     let folder = if path.is_file() { path.with_file_name(".") } else { path.into() };
-    let entries =
-        std::fs::read_dir(&folder).map_err(|error| format!("{} cannot be read: {error}.", folder.display()))?;
-    let named = |entry: std::fs::DirEntry| Some((entry.file_name().into_string().ok()?, read(&entry.path()).ok()?));
+    let entries = std::fs::read_dir(&folder)
+        .map_err(|error| format!("{} cannot be read: {error}.", folder.display()))?;
+    let named = |entry: std::fs::DirEntry| {
+        Some((entry.file_name().into_string().ok()?, read(&entry.path()).ok()?))
+    };
     Lesson::read("#/own", Files::new(entries.flatten().filter_map(named)))
         .map_err(|reason| format!("{}: {reason}", path.display()))
 }
@@ -184,14 +206,16 @@ pub fn load(path: &Path) -> Result<Experiment, String> {
     if let Some(language) = Language::of_file(&path.to_string_lossy()) {
         let mut experiment = Experiment::new(language, &text);
         // A kernel that does not compile has no inputs to make up, and running it says why.
-        if crate::engine::fit(&mut experiment, None).is_err() && language.has_workgroup_size() {
+        if engine::fit(&mut experiment, None).is_err() && language.has_workgroup_size() {
             experiment.workgroup_size = vec![1.into()];
         }
         return Ok(experiment);
     }
     let mut experiment = Experiment::from_json(&text)?;
     match (&experiment.kernel, &experiment.source) {
-        (Some(kernel), None) => experiment.source = Some(read(&path.with_file_name("").join(kernel))?),
+        (Some(kernel), None) => {
+            experiment.source = Some(read(&path.with_file_name("").join(kernel))?)
+        }
         (None, Some(_)) => {}
         _ => return Err("An experiment needs exactly one of `kernel` and `source`.".into()),
     }

@@ -1,13 +1,13 @@
 //! What other programs can ask of the page: `window.lanelab`, and messages from a page that embeds it.
 //! Their runs have a worker of their own, so they leave the learner's work alone.
 
+use super::client::Client;
 use super::state::State;
-use crate::experiment::Experiment;
-use crate::link::Link;
-use crate::worker::Request;
-use crate::worker::client::Client;
+use experiment::Experiment;
 use js_sys::{JSON, Object, Promise, Reflect};
 use leptos::prelude::*;
+use protocol::link::Link;
+use protocol::request;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
@@ -29,13 +29,17 @@ pub fn install(state: State) {
     if state.embedded.with_untracked(Option::is_some) {
         listen(state, client.clone());
     }
-    let run = Closure::<dyn Fn(JsValue, JsValue) -> Promise>::new(move |experiment: JsValue, options: JsValue| {
-        let client = client.clone();
-        wasm_bindgen_futures::future_to_promise(async move {
-            let report = client.ask_for_text(&Request::Run(text(&experiment)?, text(&options)?)).await;
-            JSON::parse(&report.map_err(|reason| js_sys::Error::new(&reason))?)
-        })
-    });
+    let run = Closure::<dyn Fn(JsValue, JsValue) -> Promise>::new(
+        move |experiment: JsValue, options: JsValue| {
+            let client = client.clone();
+            wasm_bindgen_futures::future_to_promise(async move {
+                let report = client
+                    .ask(request::Run { experiment: text(&experiment)?, options: text(&options)? })
+                    .await;
+                JSON::parse(report.map_err(|reason| js_sys::Error::new(&reason))?.get())
+            })
+        },
+    );
     let api = Object::new();
     _ = Reflect::set(&api, &"run".into(), &run.into_js_value());
     _ = Reflect::set(&js_sys::global(), &"lanelab".into(), &api);
@@ -52,16 +56,17 @@ fn tell_parent(message: Value) {
 }
 
 fn listen(state: State, client: Client) {
-    let position =
-        Memo::new(move |_| state.is_current.get().then(|| (state.frame.read().step, state.summary.read().steps)));
+    let position = Memo::new(move |_| {
+        state.is_current.get().then(|| (state.frame.read().step, state.summary.read().steps))
+    });
     Effect::new(move || {
-        position
-            .get()
-            .into_iter()
-            .for_each(|(step, steps)| tell_parent(json!({ "lanelab": "position", "step": step, "steps": steps })))
+        position.get().into_iter().for_each(|(step, steps)| {
+            tell_parent(json!({ "lanelab": "position", "step": step, "steps": steps }))
+        })
     });
     window_event_listener(leptos::ev::message, move |event| {
-        let is_parent = event.source().map(JsValue::from) == window().parent().ok().flatten().map(JsValue::from);
+        let is_parent = event.source().map(JsValue::from)
+            == window().parent().ok().flatten().map(JsValue::from);
         let Some(Ok(message)) = text(&event.data())
             .ok()
             .filter(|_| is_parent && super::storage::is_framed())
@@ -72,9 +77,9 @@ fn listen(state: State, client: Client) {
         let client = client.clone();
         if message.get("lanelab").is_some() {
             leptos::task::spawn_local(async move {
-                _ = obey(state, client, message)
-                    .await
-                    .map_err(|reason| tell_parent(json!({ "lanelab": "error", "message": reason })));
+                _ = obey(state, client, message).await.map_err(|reason| {
+                    tell_parent(json!({ "lanelab": "error", "message": reason }))
+                });
             });
         }
     });
@@ -84,19 +89,27 @@ fn listen(state: State, client: Client) {
 async fn obey(state: State, client: Client, message: Value) -> Result<(), String> {
     match serde_json::from_value(message).map_err(|error| error.to_string())? {
         Message::Load { experiment: Some(experiment), .. } => state.navigate(
-            &Link { experiment: Experiment::from_json(&experiment.to_string())?, ..Link::default() }.fragment()?,
+            &Link {
+                experiment: Experiment::from_json(&experiment.to_string())?,
+                ..Link::default()
+            }
+            .fragment()?,
         ),
         Message::Load { address, .. } => {
             state.navigate(&address.ok_or("`load` needs an `experiment` or an `address`.")?);
-            Some(state.notice.get_untracked()).filter(|notice| !notice.is_empty()).map_or(Ok(()), Err)?
+            Some(state.notice.get_untracked())
+                .filter(|notice| !notice.is_empty())
+                .map_or(Ok(()), Err)?
         }
-        Message::Step { step } => state.show(&crate::course::Answer { step: Some(step), ..Default::default() }),
+        Message::Step { step } => {
+            state.show(&protocol::Answer { step: Some(step), ..Default::default() })
+        }
         Message::Run { backend } => {
-            let request = Request::Run(
-                json!(state.experiment.get_untracked()).to_string(),
-                json!({ "backend": backend.as_deref().unwrap_or("simd") }).to_string(),
-            );
-            tell_parent(json!({ "lanelab": "report", "report": client.ask::<Value>(&request).await? }));
+            let request = request::Run {
+                experiment: json!(state.experiment.get_untracked()).to_string(),
+                options: json!({ "backend": backend.as_deref().unwrap_or("simd") }).to_string(),
+            };
+            tell_parent(json!({ "lanelab": "report", "report": client.ask(request).await? }));
         }
     }
     Ok(())

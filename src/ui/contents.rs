@@ -3,20 +3,27 @@
 use super::route::{GLOSSARY, Screen};
 use super::state::State;
 use super::storage::{self, Kind};
-use crate::course::{self, Entry};
-use crate::view::markup::{class_if, put, text};
+use course::{self, Entry};
 use leptos::prelude::*;
+use protocol::markup::{class_if, put, text};
 
 pub fn page(state: State) -> AnyView {
     if state.screen.get() == Screen::Glossary {
-        return view! { <main class="reading prose" tabindex="0" inner_html=course::glossary() /> }.into_any();
+        return view! { <main class="reading prose" tabindex="0" inner_html=course::glossary() /> }
+            .into_any();
     }
-    let (search, entries, done) = (RwSignal::new(String::new()), course::contents(), storage::addresses(Kind::Done));
+    let (search, entries, done) =
+        (RwSignal::new(String::new()), course::contents(), storage::addresses(Kind::Done));
     let tally = |is_exercise: bool| {
         let all = || entries.iter().filter(|entry| entry.is_exercise == is_exercise);
-        format!("{} of {}", all().filter(|entry| done.contains(&entry.address)).count(), all().count())
+        format!(
+            "{} of {}",
+            all().filter(|entry| done.contains(&entry.address)).count(),
+            all().count()
+        )
     };
-    let progress = format!("You have read {} lessons, and passed {} exercises.", tally(false), tally(true));
+    let progress =
+        format!("You have read {} lessons, and passed {} exercises.", tally(false), tally(true));
     view! {
         <main class="reading">
             <div class="opening">
@@ -31,13 +38,16 @@ pub fn page(state: State) -> AnyView {
 
 fn chapters(entries: &[Entry], done: &[String], search: &str) -> String {
     let is_found = |entry: &&Entry| {
-        search
-            .split_whitespace()
-            .all(|word| entry.text.to_lowercase().contains(word) || entry.chapter.to_lowercase().contains(word))
+        search.split_whitespace().all(|word| {
+            entry.text.to_lowercase().contains(word) || entry.chapter.to_lowercase().contains(word)
+        })
     };
-    let (found, mut html): (Vec<&Entry>, _) = (entries.iter().filter(is_found).collect(), String::new());
-    let featured: Vec<&Entry> = found.iter().copied().filter(|entry| entry.is_featured && search.is_empty()).collect();
-    let groups = found.chunk_by(|a, b| a.chapter == b.chapter).map(|group| (group[0].chapter, group));
+    let (found, mut html): (Vec<&Entry>, _) =
+        (entries.iter().filter(is_found).collect(), String::new());
+    let featured: Vec<&Entry> =
+        found.iter().copied().filter(|entry| entry.is_featured && search.is_empty()).collect();
+    let groups =
+        found.chunk_by(|a, b| a.chapter == b.chapter).map(|group| (group[0].chapter, group));
     for (title, group) in [("Five popular answers that are partly wrong", &featured[..])]
         .into_iter()
         .chain(groups)
@@ -49,7 +59,12 @@ fn chapters(entries: &[Entry], done: &[String], search: &str) -> String {
                 class_if(done.contains(&entry.address), r#"<span class="good">✓ done</span>"#),
                 class_if(entry.is_exercise, "<small>Exercise</small> "),
             );
-            put!(html, r#"<li><a href="{}"><span>{kind}{}</span> {tick}</a></li>"#, entry.address, text(entry.title));
+            put!(
+                html,
+                r#"<li><a href="{}"><span>{kind}{}</span> {tick}</a></li>"#,
+                entry.address,
+                text(entry.title)
+            );
         }
         put!(html, "</ul></section>");
     }
@@ -66,7 +81,7 @@ fn chapters(entries: &[Entry], done: &[String], search: &str) -> String {
                 html,
                 r#"<li><a href="{}">{}</a></li>"#,
                 text(address),
-                text(&crate::view::markup::clipped(&address[2..], 36))
+                text(&protocol::markup::clipped(&address[2..], 36))
             );
         }
         put!(html, "</ul></section>");

@@ -3,10 +3,10 @@
 
 use super::loader;
 use super::state::{Progress, State};
-use crate::engine::Backend;
-use crate::view::{Frame, Pane, View};
-use crate::worker::{Opened, Preview, Request};
+use experiment::report::Backend;
 use leptos::prelude::*;
+use protocol::{Opened, Preview, request};
+use protocol::{Pane, View};
 use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Duration;
@@ -29,12 +29,16 @@ struct Driver {
 
 pub fn start(state: State) {
     let driver = Rc::new(Driver::default());
-    let opens = Memo::new(move |_| (state.revision.get(), state.viewing.with(|viewing| viewing.show_indices)));
+    let opens = Memo::new(move |_| {
+        (state.revision.get(), state.viewing.with(|viewing| viewing.show_indices))
+    });
     Effect::new(move |before: Option<((u32, bool), usize)>| {
         state.viewing.track();
         state.panes.track();
         let client = state.client.get_value();
-        driver.needs_facts.update(|needs| needs || before != Some((opens.get(), state.section.get())));
+        driver
+            .needs_facts
+            .update(|needs| needs || before != Some((opens.get(), state.section.get())));
         state.section.track();
         if before.map(|(opened, _)| opened) != Some(opens.get()) {
             driver.needs_open.set(true);
@@ -60,10 +64,13 @@ pub async fn patiently<T>(state: State, work: impl Future<Output = T>) -> T {
 }
 
 pub async fn run_for_real(state: State, backend: Backend) {
-    let (progress, revision) =
-        (if backend == Backend::Gpu { state.gpu } else { state.simd }, state.revision.get_untracked());
+    let (progress, revision) = (
+        if backend == Backend::Gpu { state.gpu } else { state.simd },
+        state.revision.get_untracked(),
+    );
     progress.set(Progress::Running);
-    let outcome = patiently(state, state.client.get_value().ask(&Request::RunForReal(backend))).await;
+    let outcome =
+        patiently(state, state.client.get_value().ask(request::RunForReal { backend })).await;
     if revision == state.revision.get_untracked() {
         progress.set(Progress::Done(outcome));
     }
@@ -71,19 +78,27 @@ pub async fn run_for_real(state: State, backend: Backend) {
 
 async fn facts(state: State) {
     let (first, facts) = state.lesson.with_untracked(|lesson| {
-        let range =
-            lesson.sections.get(state.section.get_untracked()).map(|section| section.facts.clone()).unwrap_or_default();
+        let range = lesson
+            .sections
+            .get(state.section.get_untracked())
+            .map(|section| section.facts.clone())
+            .unwrap_or_default();
         (range.start, lesson.facts[range].to_vec())
     });
     if !facts.is_empty() {
-        let answers: Vec<_> = state.client.get_value().ask(&Request::Facts(facts)).await.unwrap_or_default();
+        let answers: Vec<_> =
+            state.client.get_value().ask(request::AnswerFacts { facts }).await.unwrap_or_default();
         state.answers.set([vec![None; first], answers].concat());
     }
 }
 
 async fn sequential(state: State) {
-    if let Some(source) = state.lesson.with_untracked(|lesson| lesson.sequential().map(str::to_owned)) {
-        state.sequential.set(Progress::Done(state.client.get_value().ask(&Request::Sequential(source)).await));
+    if let Some(source) =
+        state.lesson.with_untracked(|lesson| lesson.sequential().map(str::to_owned))
+    {
+        state.sequential.set(Progress::Done(
+            state.client.get_value().ask(request::RunSequential { source }).await,
+        ));
     }
 }
 
@@ -114,16 +129,22 @@ impl Driver {
     }
 
     async fn open(&self, state: State) {
-        let (revision, show_indices) =
-            (state.revision.get_untracked(), state.viewing.with_untracked(|viewing| viewing.show_indices));
-        let request = Request::Open {
-            experiment: state.experiment.get_untracked().into(),
+        let (revision, show_indices) = (
+            state.revision.get_untracked(),
+            state.viewing.with_untracked(|viewing| viewing.show_indices),
+        );
+        let request = request::Open {
+            experiment: state.experiment.get_untracked(),
             before: state.interface.get_untracked(),
             show_indices,
         };
-        let answer = patiently(state, state.client.get_value().ask(&request)).await;
+        let answer = patiently(state, state.client.get_value().ask(request)).await;
         if revision == state.revision.get_untracked() {
-            self.show(state, answer.unwrap_or_else(|reason| Opened { problem: Some(reason), ..Opened::default() }));
+            self.show(
+                state,
+                answer
+                    .unwrap_or_else(|reason| Opened { problem: Some(reason), ..Opened::default() }),
+            );
         }
     }
 
@@ -134,7 +155,8 @@ impl Driver {
                 // Inputs that were made up for an untouched page are not the learner's work.
                 if state.experiment.get_untracked() == untrack(|| state.original()) {
                     state.lesson.update(|lesson| {
-                        lesson.variants[state.variant.get_untracked()].experiment = experiment.clone()
+                        lesson.variants[state.variant.get_untracked()].experiment =
+                            experiment.clone()
                     });
                 }
                 state.experiment.set(experiment);
@@ -144,27 +166,42 @@ impl Driver {
         state.findings.set(opened.findings);
         state.problem.set(opened.problem);
         state.is_current.set(opened.summary.is_some());
-        [state.simd, state.gpu, state.sequential].into_iter().for_each(|progress| progress.set(Progress::Idle));
-        self.needs_simd.set(opened.summary.as_ref().is_some_and(|summary| summary.result.is_some()));
+        [state.simd, state.gpu, state.sequential]
+            .into_iter()
+            .for_each(|progress| progress.set(Progress::Idle));
+        self.needs_simd
+            .set(opened.summary.as_ref().is_some_and(|summary| summary.result.is_some()));
         if let Some(summary) = opened.summary {
             self.needs_frame.set(true);
             // Whoever is at the end stays there, so that the whole picture follows each edit.
             let last = state.summary.with_untracked(|summary| summary.steps);
             state.viewing.maybe_update(|viewing| {
-                let step =
-                    if viewing.step == last && last > 0 { summary.steps } else { viewing.step.min(summary.steps) };
+                let step = if viewing.step == last && last > 0 {
+                    summary.steps
+                } else {
+                    viewing.step.min(summary.steps)
+                };
                 let node = viewing.node.filter(|_| last == 0);
-                (std::mem::replace(&mut viewing.step, step), std::mem::replace(&mut viewing.node, node)) != (step, node)
+                (
+                    std::mem::replace(&mut viewing.step, step),
+                    std::mem::replace(&mut viewing.node, node),
+                ) != (step, node)
             });
             // A page opens on the top of its whole picture, and a link on its step.
-            let is_at_end = last == 0 && state.viewing.with_untracked(|viewing| viewing.step == summary.steps);
-            self.shown.set((if is_at_end { summary.steps } else { self.shown.get().0 }, self.views(state)));
+            let is_at_end =
+                last == 0 && state.viewing.with_untracked(|viewing| viewing.step == summary.steps);
+            self.shown.set((
+                if is_at_end { summary.steps } else { self.shown.get().0 },
+                self.views(state),
+            ));
             state.summary.set(summary);
         }
     }
 
     fn views(&self, state: State) -> [Option<View>; 2] {
-        state.panes.with_untracked(|panes| [0, 1].map(|index| panes.get(index).map(|pane| pane.view)))
+        state
+            .panes
+            .with_untracked(|panes| [0, 1].map(|index| panes.get(index).map(|pane| pane.view)))
     }
 
     async fn frame(&self, state: State) {
@@ -172,14 +209,14 @@ impl Driver {
             (state.viewing.get_untracked(), state.panes.get_untracked(), state.client.get_value());
         if !client.is_running() {
             // After a stop the new worker knows nothing. Only what was stopped itself is not run again.
-            return self
-                .needs_open
-                .set(state.problem.with_untracked(Option::is_none) && state.is_current.get_untracked());
+            return self.needs_open.set(
+                state.problem.with_untracked(Option::is_none) && state.is_current.get_untracked(),
+            );
         }
         let shown = (viewing.step, self.views(state));
         let follows = self.shown.replace(shown) != shown;
         let panes = panes.into_iter().map(|pane| Pane { follows, ..pane }).collect();
-        if let Ok(frame) = client.ask::<Frame>(&Request::Frame(viewing, panes)).await {
+        if let Ok(frame) = client.ask(request::Draw { viewing, panes }).await {
             state.frame.set(frame);
         }
     }

@@ -2,10 +2,10 @@
 
 use super::field::{chip, choice};
 use super::state::State;
-use crate::experiment::{Experiment, Language};
-use crate::source::{Source, Span};
-use crate::view::View;
+use base::source::{Source, Span};
+use experiment::{Experiment, Language};
 use leptos::prelude::*;
+use protocol::View;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
@@ -13,7 +13,12 @@ use wasm_bindgen::prelude::*;
 extern "C" {
     type Editor;
     #[wasm_bindgen(constructor)]
-    fn new(parent: &web_sys::Element, on_text: JsValue, on_cursor: JsValue, on_breakpoints: JsValue) -> Editor;
+    fn new(
+        parent: &web_sys::Element,
+        on_text: JsValue,
+        on_cursor: JsValue,
+        on_breakpoints: JsValue,
+    ) -> Editor;
     #[wasm_bindgen(method, js_name = setText)]
     fn set_text(this: &Editor, text: &str, is_wgsl: bool, page: &str);
     #[wasm_bindgen(method, js_name = showStep)]
@@ -28,18 +33,23 @@ fn to_js(value: Value) -> JsValue {
 
 /// The editor counts UTF-16 units.
 fn range(text: &str, span: Span) -> Value {
-    let units = |offset: u32| text[..text.floor_char_boundary(offset as usize)].encode_utf16().count();
+    let units =
+        |offset: u32| text[..text.floor_char_boundary(offset as usize)].encode_utf16().count();
     json!({ "from": units(span.start), "to": units(span.end) })
 }
 
 /// The experiment in another language, with the same inputs.
 fn translated(state: State, language: Language) -> Experiment {
-    let (mut experiment, lanes) = (state.experiment.get(), state.interface.get().and_then(|it| it.workgroup_size));
-    let stated = state.lesson.with(|lesson| lesson.exercise.as_ref().map(|it| it.experiment.workgroup_size.clone()));
+    let (mut experiment, lanes) =
+        (state.experiment.get(), state.interface.get().and_then(|it| it.workgroup_size));
+    let stated = state
+        .lesson
+        .with(|lesson| lesson.exercise.as_ref().map(|it| it.experiment.workgroup_size.clone()));
     if !language.has_workgroup_size() {
         experiment.workgroup_size.clear();
     } else if experiment.workgroup_size.is_empty() {
-        experiment.workgroup_size = stated.or(lanes.map(|size| size.map(Into::into).into())).unwrap_or_default();
+        experiment.workgroup_size =
+            stated.or(lanes.map(|size| size.map(Into::into).into())).unwrap_or_default();
     }
     Experiment { language, ..experiment }
 }
@@ -48,28 +58,43 @@ fn translated(state: State, language: Language) -> Experiment {
 fn typed(state: State, text: String, is_pasted: bool) {
     let own = state.experiment.read().language;
     let language = Language::of_source(&text).filter(|_| is_pasted).unwrap_or(own);
-    let is_mentioned = |name: &str| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name);
+    let is_mentioned = |name: &str| {
+        text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name)
+    };
     let is_same_kernel = state.interface.with(|it| {
-        it.as_ref().is_none_or(|it| is_mentioned(&it.entry) && it.parameters.iter().all(|it| is_mentioned(&it.name)))
+        it.as_ref().is_none_or(|it| {
+            is_mentioned(&it.entry) && it.parameters.iter().all(|it| is_mentioned(&it.name))
+        })
     });
-    if is_pasted && !is_same_kernel && state.lesson.read().exercise.is_none() && Language::of_source(&text).is_some() {
+    if is_pasted
+        && !is_same_kernel
+        && state.lesson.read().exercise.is_none()
+        && Language::of_source(&text).is_some()
+    {
         return state.replace(Experiment::new(language, &text));
     }
     let experiment = (language != own).then(|| translated(state, language));
-    state.edit(|own| *own = Experiment { source: Some(text), ..experiment.unwrap_or(std::mem::take(own)) });
+    state.edit(|own| {
+        *own = Experiment { source: Some(text), ..experiment.unwrap_or(std::mem::take(own)) }
+    });
 }
 
 fn connect(state: State, parent: &web_sys::Element) {
-    let on_text = Closure::<dyn Fn(String, bool)>::new(move |text: String, is_pasted| typed(state, text, is_pasted));
+    let on_text = Closure::<dyn Fn(String, bool)>::new(move |text: String, is_pasted| {
+        typed(state, text, is_pasted)
+    });
     let on_cursor = Closure::<dyn Fn(u32)>::new(move |line| state.cursor_line.set(line));
-    let on_breakpoints = Closure::<dyn Fn(Vec<u32>)>::new(move |lines| state.breakpoints.set(lines));
+    let on_breakpoints =
+        Closure::<dyn Fn(Vec<u32>)>::new(move |lines| state.breakpoints.set(lines));
     let editor = StoredValue::new_local(Editor::new(
         parent,
         on_text.into_js_value(),
         on_cursor.into_js_value(),
         on_breakpoints.into_js_value(),
     ));
-    let text = Memo::new(move |_| state.experiment.with(|experiment| Source::new(experiment.text()).text().to_owned()));
+    let text = Memo::new(move |_| {
+        state.experiment.with(|experiment| Source::new(experiment.text()).text().to_owned())
+    });
     let language = Memo::new(move |_| state.experiment.read().language);
     Effect::new(move || {
         editor.read_value().set_text(
@@ -80,14 +105,19 @@ fn connect(state: State, parent: &web_sys::Element) {
     });
     Effect::new(move || {
         let (frame, text) = (state.frame.read(), text.read_untracked());
-        let marked = |span: Option<Span>| span.filter(|_| state.is_current.get()).map(|span| range(&text, span));
+        let marked = |span: Option<Span>| {
+            span.filter(|_| state.is_current.get()).map(|span| range(&text, span))
+        };
         editor.read_value().show_step(to_js(
             json!({ "statement": marked(frame.statement), "part": marked(frame.part), "hovers": frame.hovers }),
         ));
     });
-    let shows_cost = Memo::new(move |_| state.panes.with(|panes| panes.iter().any(|pane| pane.view == View::Cost)));
+    let shows_cost = Memo::new(move |_| {
+        state.panes.with(|panes| panes.iter().any(|pane| pane.view == View::Cost))
+    });
     Effect::new(move || {
-        let (findings, summary, text) = (state.findings.read(), state.summary.read(), text.read_untracked());
+        let (findings, summary, text) =
+            (state.findings.read(), state.summary.read(), text.read_untracked());
         let problems = findings.iter().flat_map(|finding| {
             let message = [Some(&finding.message), finding.help.as_ref()]
                 .into_iter()
@@ -106,9 +136,9 @@ fn connect(state: State, parent: &web_sys::Element) {
             let title = format!("{} warp instructions, with {:.0}% of their lanes active", cost.warp_instructions, cost.utilisation * 100.0);
             json!({ "line": line, "share": cost.utilisation, "count": if shows_cost.get() { cost.warp_instructions.to_string() } else { String::new() }, "title": title })
         });
-        editor
-            .read_value()
-            .show_run(to_js(json!({ "problems": problems.collect::<Vec<_>>(), "costs": costs.collect::<Vec<_>>() })));
+        editor.read_value().show_run(to_js(
+            json!({ "problems": problems.collect::<Vec<_>>(), "costs": costs.collect::<Vec<_>>() }),
+        ));
     });
 }
 
@@ -117,9 +147,13 @@ pub fn Kernel() -> impl IntoView {
     let (state, parent) = (State::shared(), NodeRef::<leptos::html::Div>::new());
     parent.on_load(move |parent| connect(state, &parent));
     let is_changed = Memo::new(move |_| *state.experiment.read() != state.original());
-    let can_undo = move || state.undo.with(|undo| undo.as_ref().is_some_and(|undo| *undo != *state.experiment.read()));
+    let can_undo = move || {
+        state.undo.with(|undo| undo.as_ref().is_some_and(|undo| *undo != *state.experiment.read()))
+    };
     let labels = Memo::new(move |_| {
-        state.lesson.with(|lesson| lesson.variants.iter().map(|variant| variant.label.clone()).collect::<Vec<_>>())
+        state.lesson.with(|lesson| {
+            lesson.variants.iter().map(|variant| variant.label.clone()).collect::<Vec<_>>()
+        })
     });
     let is_own_language = move || state.experiment.read().language == state.original().language;
     let tab = move |(index, label): (usize, String)| {
@@ -127,7 +161,9 @@ pub fn Kernel() -> impl IntoView {
     };
     let language = Signal::derive(move || state.experiment.read().language as usize);
     let translate = Callback::new(move |index: usize| {
-        Some(translated(state, Language::ALL[index])).into_iter().for_each(|new| state.edit(|own| *own = new))
+        Some(translated(state, Language::ALL[index]))
+            .into_iter()
+            .for_each(|new| state.edit(|own| *own = new))
     });
     let is_plain = move || labels.read().len() > 1 && !state.more.get() && is_own_language();
     view! {

@@ -3,7 +3,8 @@
 use leptos::prelude::{document, window};
 use wasm_bindgen::prelude::*;
 use web_sys::{
-    CanvasRenderingContext2d, Element, HtmlAnchorElement, HtmlCanvasElement, HtmlImageElement, XmlSerializer,
+    CanvasRenderingContext2d, Element, HtmlAnchorElement, HtmlCanvasElement, HtmlImageElement,
+    XmlSerializer,
 };
 
 const STYLE: &str = concat!(
@@ -27,7 +28,13 @@ pub enum Format {
 pub fn is_dark() -> bool {
     let chosen = document().document_element().and_then(|root| root.get_attribute("data-theme"));
     chosen.map_or_else(
-        || window().match_media("(prefers-color-scheme: dark)").ok().flatten().is_some_and(|query| query.matches()),
+        || {
+            window()
+                .match_media("(prefers-color-scheme: dark)")
+                .ok()
+                .flatten()
+                .is_some_and(|query| query.matches())
+        },
         |theme| theme == "dark",
     )
 }
@@ -64,13 +71,16 @@ async fn export(pane: &Element, format: Format) -> Result<(), JsValue> {
     );
     let mut address = format!("data:image/svg+xml,{}", js_sys::encode_uri_component(&svg));
     if format == Format::Png {
-        let (image, canvas) =
-            (HtmlImageElement::new()?, document().create_element("canvas")?.unchecked_into::<HtmlCanvasElement>());
+        let (image, canvas) = (
+            HtmlImageElement::new()?,
+            document().create_element("canvas")?.unchecked_into::<HtmlCanvasElement>(),
+        );
         image.set_src(&address);
         wasm_bindgen_futures::JsFuture::from(image.decode()).await?;
         canvas.set_width(width * SHARPNESS);
         canvas.set_height(height * SHARPNESS);
-        let context: CanvasRenderingContext2d = canvas.get_context("2d")?.ok_or("no canvas")?.unchecked_into();
+        let context: CanvasRenderingContext2d =
+            canvas.get_context("2d")?.ok_or("no canvas")?.unchecked_into();
         context.draw_image_with_html_image_element_and_dw_and_dh(
             &image,
             0.0,
@@ -85,7 +95,9 @@ async fn export(pane: &Element, format: Format) -> Result<(), JsValue> {
 }
 
 pub fn download(name: &str, address: &str) {
-    if let Ok(link) = document().create_element("a").map(JsCast::unchecked_into::<HtmlAnchorElement>) {
+    if let Ok(link) =
+        document().create_element("a").map(JsCast::unchecked_into::<HtmlAnchorElement>)
+    {
         link.set_href(address);
         link.set_download(name);
         link.click();

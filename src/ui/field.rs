@@ -7,7 +7,11 @@ use leptos::prelude::*;
 pub struct Complaint(pub RwSignal<String>);
 
 /// A text field that commits as it is typed in. Text that is refused stays there, with the reason, and changes nothing.
-pub fn field(label: String, value: Signal<String>, commit: Callback<String, Result<(), String>>) -> AnyView {
+pub fn field(
+    label: String,
+    value: Signal<String>,
+    commit: Callback<String, Result<(), String>>,
+) -> AnyView {
     let (input, is_refused, Complaint(complaint)) =
         (NodeRef::<leptos::html::Input>::new(), RwSignal::new(false), expect_context());
     let fit = |input: &web_sys::HtmlInputElement| {
@@ -32,7 +36,10 @@ pub fn field(label: String, value: Signal<String>, commit: Callback<String, Resu
         input.get().inspect(fit);
         is_refused.set(outcome.is_err());
         complaint.set(
-            outcome.err().map(|reason| format!("{name}: {reason} It is still {}.", value.get())).unwrap_or_default(),
+            outcome
+                .err()
+                .map(|reason| format!("{name}: {reason} It is still {}.", value.get()))
+                .unwrap_or_default(),
         );
     };
     let left = move |_| {
@@ -45,12 +52,19 @@ pub fn field(label: String, value: Signal<String>, commit: Callback<String, Resu
 }
 
 /// A list to choose from. The callback gets a position in `options`.
-pub fn choice(label: &'static str, options: Vec<String>, chosen: Signal<usize>, choose: Callback<usize>) -> AnyView {
+pub fn choice(
+    label: &'static str,
+    options: Vec<String>,
+    chosen: Signal<usize>,
+    choose: Callback<usize>,
+) -> AnyView {
     let option = |(index, name): (usize, String)| view! { <option value=index prop:selected=move || chosen.get() == index>{name}</option> };
-    let changed = move |event| _ = event_target_value(&event).parse().map(|index| choose.run(index));
+    let changed =
+        move |event| _ = event_target_value(&event).parse().map(|index| choose.run(index));
     view! { <select aria-label=label title=label on:change=changed>{options.into_iter().enumerate().map(option).collect_view()}</select> }.into_any()
 }
 
 pub fn chip(text: &'static str, title: impl Into<String>, press: impl Fn() + 'static) -> AnyView {
-    view! { <button class="chip" title=title.into() on:click=move |_| press()>{text}</button> }.into_any()
+    view! { <button class="chip" title=title.into() on:click=move |_| press()>{text}</button> }
+        .into_any()
 }

@@ -4,14 +4,15 @@ use super::export::download;
 use super::route::OWN;
 use super::state::{NOT_SAVED, State};
 use super::storage::{self, Backup, Kind};
-use crate::course::{Files, Lesson};
-use crate::experiment::{Experiment, Language};
-use crate::limits;
+use base::limits;
+use course::{Files, Lesson};
+use experiment::{Experiment, Language};
 use leptos::prelude::*;
 use std::hash::BuildHasher;
 
 pub fn menu(state: State) -> AnyView {
-    let (menu, chooser) = (NodeRef::<leptos::html::Details>::new(), NodeRef::<leptos::html::Input>::new());
+    let (menu, chooser) =
+        (NodeRef::<leptos::html::Details>::new(), NodeRef::<leptos::html::Input>::new());
     let item = move |label: &'static str, act: Box<dyn Fn()>| {
         let press = move |_| {
             _ = menu.get().map(|menu| menu.remove_attribute("open"));
@@ -20,7 +21,10 @@ pub fn menu(state: State) -> AnyView {
         view! { <button on:click=press>{label}</button> }
     };
     let save = |name: &str, text: &str| {
-        download(name, &format!("data:text/plain;charset=utf-8,{}", js_sys::encode_uri_component(text)))
+        download(
+            name,
+            &format!("data:text/plain;charset=utf-8,{}", js_sys::encode_uri_component(text)),
+        )
     };
     let chosen = move |event| {
         let input = event_target::<web_sys::HtmlInputElement>(&event);
@@ -60,8 +64,10 @@ pub fn accept_drops(state: State) {
 }
 
 fn open(state: State, list: Option<web_sys::FileList>) {
-    let chosen: Vec<web_sys::File> =
-        list.iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index))).collect();
+    let chosen: Vec<web_sys::File> = list
+        .iter()
+        .flat_map(|list| (0..list.length()).filter_map(|index| list.get(index)))
+        .collect();
     leptos::task::spawn_local(async move {
         let mut texts = vec![];
         for file in &chosen {
@@ -78,26 +84,35 @@ fn open(state: State, list: Option<web_sys::FileList>) {
                 }
             }
         }
-        (!texts.is_empty())
-            .then(|| adopt(state, Files::new(texts.into_iter())).map_err(|reason| state.notice.set(reason)));
+        (!texts.is_empty()).then(|| {
+            adopt(state, Files::new(texts.into_iter())).map_err(|reason| state.notice.set(reason))
+        });
     });
 }
 
 /// What is opened gets an address of its own, so that it replaces no draft.
 pub fn adopt(state: State, mut files: Files) -> Result<(), String> {
-    if let Some(backup) = files.0.values().find_map(|text| serde_json::from_str::<Backup>(text).ok()) {
+    if let Some(backup) =
+        files.0.values().find_map(|text| serde_json::from_str::<Backup>(text).ok())
+    {
         backup.restore()?;
         state.navigate(&state.address());
         state.notice.set("Your drafts and progress have been imported.".into());
         return Ok(());
     }
     if !files.0.contains_key("lesson.md") && !files.0.contains_key("exercise.md") {
-        let experiment = files.0.keys().find(|name| name.ends_with(".json") && !name.ends_with(".expected.json"));
+        let experiment = files
+            .0
+            .keys()
+            .find(|name| name.ends_with(".json") && !name.ends_with(".expected.json"));
         let (name, experiment) = match (experiment, files.0.first_key_value()) {
             (Some(name), _) => (
                 name,
                 files.experiment(name).map_err(|reason| {
-                    reason.replace("There is no file", "Open the experiment together with its kernel,")
+                    reason.replace(
+                        "There is no file",
+                        "Open the experiment together with its kernel,",
+                    )
                 })?,
             ),
             (None, Some((name, text)))
@@ -105,14 +120,22 @@ pub fn adopt(state: State, mut files: Files) -> Result<(), String> {
             {
                 (name, Experiment::new(language, text))
             }
-            _ => return Err("This is not a kernel, an experiment or a lesson that Lanelab can open.".into()),
+            _ => {
+                return Err(
+                    "This is not a kernel, an experiment or a lesson that Lanelab can open.".into(),
+                );
+            }
         };
         let lesson = format!(
             "---\ntitle: {}\nexperiments: own.json\ncontrols: fills, launch, picture, debugger\n---\n",
             name.replace('\n', " ")
         );
         files = Files(
-            [("lesson.md".into(), lesson), ("own.json".into(), serde_json::json!(experiment).to_string())].into(),
+            [
+                ("lesson.md".into(), lesson),
+                ("own.json".into(), serde_json::json!(experiment).to_string()),
+            ]
+            .into(),
         );
     }
     let title: String = Lesson::read("", files.clone())?
@@ -121,7 +144,8 @@ pub fn adopt(state: State, mut files: Files) -> Result<(), String> {
         .map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '-' })
         .take(40)
         .collect();
-    let address = format!("{OWN}{title}-{:08x}", rustc_hash::FxBuildHasher.hash_one(&files.0) as u32);
+    let address =
+        format!("{OWN}{title}-{:08x}", rustc_hash::FxBuildHasher.hash_one(&files.0) as u32);
     let is_kept = storage::save(Kind::Files, &address, Some(&files));
     state.visit(&address);
     if is_kept { Ok(()) } else { Err(NOT_SAVED.into()) }

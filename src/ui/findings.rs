@@ -2,13 +2,13 @@
 
 use super::field::chip;
 use super::state::State;
-use crate::experiment::Schedule;
-use crate::finding::{Finding, Kind};
-use crate::source::Source;
-use crate::view::markup::prose;
-use crate::view::{Pane, View};
-use crate::words;
+use base::finding::{Finding, Kind};
+use base::source::Source;
+use base::words;
+use experiment::Schedule;
 use leptos::prelude::*;
+use protocol::markup::prose;
+use protocol::{Pane, View};
 
 /// The short answer, beside the tabs.
 #[component]
@@ -16,7 +16,8 @@ pub fn Verdict() -> impl IntoView {
     let state = State::shared();
     let verdict = Memo::new(move |_| {
         let findings = state.findings.read();
-        let errors: Vec<&Finding> = findings.iter().filter(|finding| finding.kind.is_error()).collect();
+        let errors: Vec<&Finding> =
+            findings.iter().filter(|finding| finding.kind.is_error()).collect();
         match errors[..] {
             _ if state.is_slow.get() => ("aside", "Running…".to_owned()),
             _ if state.problem.with(Option::is_some) => ("bad", "✗ Not run".to_owned()),
@@ -66,24 +67,26 @@ fn finding(state: State, finding: Finding) -> AnyView {
     } else {
         finding.lines.clone()
     };
-    let mut place = format!("{} {}", if lines.len() == 1 { "line" } else { "lines" }, words::numbers(&lines));
+    let mut place =
+        format!("{} {}", if lines.len() == 1 { "line" } else { "lines" }, words::numbers(&lines));
     place.extend((finding.count > 1).then(|| format!(", {}", words::count(finding.count, "time"))));
     let visit = finding.first.map(|first| {
         chip("Show me", "Go to the step where this first happens", move || {
             state.go_to(first.step);
             state.viewing.update(|viewing| {
-                (viewing.lane, viewing.element) = (first.lanes.first().copied().or(viewing.lane), first.element.clone())
+                (viewing.lane, viewing.element) =
+                    (first.lanes.first().copied().or(viewing.lane), first.element.clone())
             });
             if first.element.is_some() {
-                state
-                    .panes
-                    .update(|panes| *panes = [View::Flow, View::Memory].map(|view| Pane { view, ..panes[0] }).into());
+                state.panes.update(|panes| {
+                    *panes = [View::Flow, View::Memory].map(|view| Pane { view, ..panes[0] }).into()
+                });
             }
         })
     });
-    let mend = finding.message.contains("(U+").then(|| {
+    let mend = (finding.repair == Some(base::finding::Repair::PlainCharacters)).then(|| {
         chip("Replace them all", "Put plain characters in their place", move || {
-            state.edit(|it| it.source = Some(crate::front::with_plain_characters(it.text())))
+            state.edit(|it| it.source = Some(base::typography::with_plain_characters(it.text())))
         })
     });
     let is_error = finding.kind.is_error();
@@ -101,12 +104,13 @@ fn finding(state: State, finding: Finding) -> AnyView {
 /// What `printf` has printed up to this step.
 fn printed(state: State) -> Option<AnyView> {
     let (summary, step) = (state.summary.read(), state.frame.read().step);
-    let line = |it: &crate::check::Printed| {
+    let line = |it: &base::finding::Printed| {
         format!("workgroup {}, lane {:<3} │ {}\n", it.workgroup, it.lane, it.text.trim_end())
     };
     let lines: String = summary.printed.iter().filter(|it| it.step <= step).map(line).collect();
-    (!summary.printed.is_empty())
-        .then(|| view! { <article><h3>"Printed so far"</h3><pre>{lines}</pre></article> }.into_any())
+    (!summary.printed.is_empty()).then(|| {
+        view! { <article><h3>"Printed so far"</h3><pre>{lines}</pre></article> }.into_any()
+    })
 }
 
 fn replay(state: State) -> Option<AnyView> {
@@ -119,7 +123,9 @@ fn replay(state: State) -> Option<AnyView> {
         view! { <button class="outcome" title="Step through this schedule" aria-pressed=(schedule == shown).to_string() on:click=watch>{schedule.name()} ": " <code>{format!("{element} = {value}")}</code></button> }
     };
     let compare = move || {
-        state.panes.update(|panes| *panes = [View::Flow, View::Rival].map(|view| Pane { view, ..panes[0] }).into());
+        state.panes.update(|panes| {
+            *panes = [View::Flow, View::Rival].map(|view| Pane { view, ..panes[0] }).into()
+        });
         state.go_to(u32::MAX);
     };
     let content = match replay.schedules.zip(replay.difference.clone()) {

@@ -4,23 +4,28 @@ use super::route::{CONTENTS, Screen};
 use super::state::State;
 use super::storage::{self, Kind};
 use super::{export, files, share};
-use crate::course::{self, PLAYGROUND};
+use course::{self, PLAYGROUND};
 use leptos::prelude::*;
 
 #[component]
 pub fn Header() -> impl IntoView {
     let state = State::shared();
     let chapter = move || {
-        let entry =
-            course::contents().into_iter().find(|entry| state.lesson.with(|lesson| lesson.address == entry.address));
-        entry.filter(|_| state.screen.get() == Screen::Lab).map(|entry| format!("{} › ", entry.chapter))
+        let entry = course::contents()
+            .into_iter()
+            .find(|entry| state.lesson.with(|lesson| lesson.address == entry.address));
+        entry
+            .filter(|_| state.screen.get() == Screen::Lab)
+            .map(|entry| format!("{} › ", entry.chapter))
     };
     let title = move || match state.screen.get() {
         Screen::Lab => state.lesson.with(|lesson| lesson.title.clone()),
         other => format!("{other:?}"),
     };
     Effect::new(move || document().set_title(&format!("{} · Lanelab", title())));
-    let set_theme = |theme: &str| _ = document().document_element().map(|root| root.set_attribute("data-theme", theme));
+    let set_theme = |theme: &str| {
+        _ = document().document_element().map(|root| root.set_attribute("data-theme", theme))
+    };
     storage::load::<String>(Kind::Theme, "").inspect(|theme| set_theme(theme));
     let switch_theme = move |_| {
         let theme = if export::is_dark() { "light" } else { "dark" };

@@ -3,12 +3,13 @@
 use super::field::{Complaint, chip, choice, field};
 use super::launch::Launch;
 use super::state::State;
-use crate::course::Control;
-use crate::experiment::{Argument, Radix, Size, Sizes, Values, paste};
-use crate::front::Role;
-use crate::ir::{Scalar, Type};
-use crate::view::markup::prose;
+use base::layout::Type;
+use base::scalar::Scalar;
+use course::Control;
+use experiment::Role;
+use experiment::{Argument, Radix, Size, Sizes, Values, paste};
 use leptos::prelude::*;
+use protocol::markup::prose;
 
 /// How many more cells each press of "more" shows.
 const PAGE: u32 = 32;
@@ -40,7 +41,9 @@ fn rows(state: State) -> Vec<Row> {
         Row {
             name: name.clone(),
             ty: parameter.map(|it| it.ty.clone()),
-            is_output: has_input && parameter.is_some_and(|it| it.role == Role::Output) && is_blank(name),
+            is_output: has_input
+                && parameter.is_some_and(|it| it.role == Role::Output)
+                && is_blank(name),
         }
     };
     if experiment.launches.is_empty() {
@@ -55,19 +58,29 @@ pub fn Inputs() -> impl IntoView {
     let (state, complaint) = (State::shared(), RwSignal::new(String::new()));
     provide_context(Complaint(complaint));
     let rows = Memo::new(move |_| {
-        rows(state).into_iter().filter(|row| !row.is_output || state.offers(Control::Launch)).collect::<Vec<_>>()
+        rows(state)
+            .into_iter()
+            .filter(|row| !row.is_output || state.offers(Control::Launch))
+            .collect::<Vec<_>>()
     });
     let radices = [Radix::Dec, Radix::Hex, Radix::Bin];
     let radix = choice(
         "Radix",
         ["decimal", "hex", "binary"].map(str::to_owned).into(),
         Signal::derive(move || state.viewing.with(|viewing| viewing.radix as usize)),
-        Callback::new(move |index: usize| state.viewing.update(|viewing| viewing.radix = radices[index])),
+        Callback::new(move |index: usize| {
+            state.viewing.update(|viewing| viewing.radix = radices[index])
+        }),
     );
     let launch = move || {
-        state
-            .experiment
-            .with(|it| format!("{} · {} of {}", state.summary.read().launch, it.language.subgroup_word(), it.width()))
+        state.experiment.with(|it| {
+            format!(
+                "{} · {} of {}",
+                state.summary.read().launch,
+                it.language.rules().subgroup_word,
+                it.width()
+            )
+        })
     };
     view! {
         <section class="card inputs">
@@ -96,12 +109,18 @@ impl Named {
     fn read<T: Default>(self, read: impl FnOnce(&Argument, &Sizes) -> Option<T>) -> T {
         self.state
             .experiment
-            .with(|it| it.args.get(&*self.name.read_value()).and_then(|argument| read(argument, &it.sizes)))
+            .with(|it| {
+                it.args.get(&*self.name.read_value()).and_then(|argument| read(argument, &it.sizes))
+            })
             .unwrap_or_default()
     }
 
-    fn change(self, change: impl FnOnce(&mut Argument, &Sizes) -> Result<(), String>) -> Result<(), String> {
-        let (name, sizes) = (self.name.get_value(), self.state.experiment.with_untracked(|it| it.sizes.clone()));
+    fn change(
+        self,
+        change: impl FnOnce(&mut Argument, &Sizes) -> Result<(), String>,
+    ) -> Result<(), String> {
+        let (name, sizes) =
+            (self.name.get_value(), self.state.experiment.with_untracked(|it| it.sizes.clone()));
         let mut argument = self
             .state
             .experiment
@@ -116,10 +135,14 @@ impl Named {
 fn argument(state: State, row: Row) -> AnyView {
     let named = Named { state, name: StoredValue::new(row.name.clone()) };
     let shape = Memo::new(move |_| named.read(|argument, sizes| argument.shape(sizes).ok()));
-    let count = Memo::new(move |_| shape.with(|shape| shape.iter().map(|(_, len)| len).sum::<u32>()));
-    let (shown, is_pasting) = (RwSignal::new(if row.is_output { 0 } else { PAGE }), RwSignal::new(false));
-    let (ty, is_array) =
-        (StoredValue::new_local(row.ty.clone()), row.ty.as_ref().is_none_or(|ty| ty.elements().is_some()));
+    let count =
+        Memo::new(move |_| shape.with(|shape| shape.iter().map(|(_, len)| len).sum::<u32>()));
+    let (shown, is_pasting) =
+        (RwSignal::new(if row.is_output { 0 } else { PAGE }), RwSignal::new(false));
+    let (ty, is_array) = (
+        StoredValue::new_local(row.ty.clone()),
+        row.ty.as_ref().is_none_or(|ty| ty.elements().is_some()),
+    );
     let cell = move |index: u32| {
         let path = ty.with_value(|ty| {
             ty.as_ref()
@@ -128,16 +151,27 @@ fn argument(state: State, row: Row) -> AnyView {
         });
         let value = Memo::new(move |_| {
             named.read(|argument, sizes| {
-                argument.value(sizes, index).map(|(scalar, bits)| state.viewing.read().radix.show(scalar, bits))
+                argument
+                    .value(sizes, index)
+                    .map(|(scalar, bits)| state.viewing.read().radix.show(scalar, bits))
             })
         });
-        let commit =
-            Callback::new(move |text: String| named.change(|argument, sizes| argument.set_value(sizes, index, &text)));
-        field(format!("{}{}", named.name.get_value(), path.unwrap_or(format!("[{index}]"))), value.into(), commit)
+        let commit = Callback::new(move |text: String| {
+            named.change(|argument, sizes| Ok(argument.set_value(sizes, index, &text)?))
+        });
+        field(
+            format!("{}{}", named.name.get_value(), path.unwrap_or(format!("[{index}]"))),
+            value.into(),
+            commit,
+        )
     };
     let visible = Memo::new(move |_| count.get().min(shown.get()));
     let types =
-        move || shape.with(|shape| if let [(only, _)] = shape[..] { format!("× {only}") } else { "values".into() });
+        move || {
+            shape.with(|shape| {
+                if let [(only, _)] = shape[..] { format!("× {only}") } else { "values".into() }
+            })
+        };
     let fill = move |fill: Option<&'static str>| {
         _ = named.change(|argument, sizes| {
             argument.fill(sizes, fill);
@@ -179,14 +213,14 @@ fn length(named: Named, count: Memo<u32>) -> AnyView {
     let original = StoredValue::new(None::<Argument>);
     let text = move || {
         named.read(|argument, _| match &argument.parts[..] {
-            [crate::experiment::Part { values: Values::Fill(fill), .. }] => Some(fill.len.text()),
+            [experiment::Part { values: Values::Fill(fill), .. }] => Some(fill.len.text()),
             _ => Some(count.get().to_string()),
         })
     };
     let resize = move |text: String| {
         named.change(|argument, sizes| {
             *argument = original.write_value().get_or_insert(argument.clone()).clone();
-            argument.resize(sizes, Size::from_text(&text))
+            argument.resize(sizes, Size::from_text(&text)).map_err(String::from)
         })
     };
     view! { <span on:focusout=move |_| original.set_value(None)>{field(format!("Length of {}", named.name.get_value()), Memo::new(move |_| text()).into(), Callback::new(resize))}</span> }.into_any()
@@ -200,7 +234,9 @@ fn paste_box(named: Named, is_open: RwSignal<bool>) -> AnyView {
             if argument.parts.iter().any(|part| part.scalar != scalar) {
                 return Err("Values can be pasted only into a buffer of one type.".into());
             }
-            paste::values(scalar, &text.get()).map(|values| *argument = Argument::list(scalar, values))
+            paste::values(scalar, &text.get())
+                .map(|values| *argument = Argument::list(scalar, values))
+                .map_err(String::from)
         });
         is_open.set(outcome.is_err());
         complaint.set(outcome.err().unwrap_or_default());

@@ -2,9 +2,10 @@
 
 use super::state::State;
 use super::storage::{self, Kind};
-use crate::course::{self, Answer, Fact, Script};
-use crate::worker::Request;
+use course::Script;
 use leptos::prelude::*;
+use protocol::request;
+use protocol::{Answer, Fact};
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 
@@ -13,7 +14,9 @@ pub fn Card() -> impl IntoView {
     let (state, body) = (State::shared(), NodeRef::<leptos::html::Div>::new());
     let count = Memo::new(move |_| state.lesson.with(|lesson| lesson.sections.len()));
     let section = Memo::new(move |_| {
-        state.lesson.with(|lesson| lesson.sections.get(state.section.get()).cloned().unwrap_or_default())
+        state
+            .lesson
+            .with(|lesson| lesson.sections.get(state.section.get()).cloned().unwrap_or_default())
     });
     let is_exercise = Memo::new(move |_| state.lesson.with(|lesson| lesson.exercise.is_some()));
     Effect::new(move || {
@@ -30,9 +33,9 @@ pub fn Card() -> impl IntoView {
         }
     });
     let click = move |event: web_sys::MouseEvent| {
-        let link = event_target::<Element>(&event)
-            .get_attribute("data-link")
-            .and_then(|index| state.lesson.with(|it| it.links.get(index.parse::<usize>().ok()?).cloned()));
+        let link = event_target::<Element>(&event).get_attribute("data-link").and_then(|index| {
+            state.lesson.with(|it| it.links.get(index.parse::<usize>().ok()?).cloned())
+        });
         link.and_then(|(script, _)| follow(state, &script).err())
             .into_iter()
             .for_each(|reason| state.notice.set(reason));
@@ -54,7 +57,9 @@ pub fn Card() -> impl IntoView {
 fn pager(state: State, count: Memo<usize>, is_exercise: Memo<bool>) -> AnyView {
     let neighbour = move |by: isize, label: &'static str| {
         let entries = course::contents();
-        let at = entries.iter().position(|entry| state.lesson.with(|lesson| lesson.address == entry.address))?;
+        let at = entries
+            .iter()
+            .position(|entry| state.lesson.with(|lesson| lesson.address == entry.address))?;
         let entry = entries.get(at.checked_add_signed(by)?)?;
         Some(view! { <a href=entry.address.clone() title=entry.title>{label}</a> })
     };
@@ -83,27 +88,27 @@ fn fill(body: &Element, answers: &[Option<Answer>]) {
         .into_iter()
         .flat_map(|list| (0..list.length()).filter_map(move |index| list.get(index)));
     for output in outputs.map(JsCast::unchecked_into::<Element>) {
-        output.set_text_content(Some(&answer_for(&output, answers).map_or("?".into(), |answer| answer.text)));
+        output.set_text_content(Some(
+            &answer_for(&output, answers).map_or("?".into(), |answer| answer.text),
+        ));
     }
 }
 
 /// Answers a prediction, and goes to the step that shows it.
 fn reveal(state: State, form: &Element) {
     let part = |selector| form.query_selector(selector).ok().flatten();
-    let guess =
-        part("input").map(|input| input.unchecked_into::<web_sys::HtmlInputElement>().value()).unwrap_or_default();
+    let guess = part("input")
+        .map(|input| input.unchecked_into::<web_sys::HtmlInputElement>().value())
+        .unwrap_or_default();
     let said = match state.answers.with(|answers| answer_for(form, answers)) {
         Some(answer) => {
             // An answer about another of the lesson's experiments can be seen only there.
-            let about = form
-                .get_attribute("data-fact")
-                .and_then(|index| state.lesson.read().facts.get(index.parse::<usize>().ok()?)?.about.clone());
-            let variant = state
-                .lesson
-                .read()
-                .variants
-                .iter()
-                .position(|it| about.as_ref().is_some_and(|about| about.source == it.experiment.source));
+            let about = form.get_attribute("data-fact").and_then(|index| {
+                state.lesson.read().facts.get(index.parse::<usize>().ok()?)?.about.clone()
+            });
+            let variant = state.lesson.read().variants.iter().position(|it| {
+                about.as_ref().is_some_and(|about| about.source == it.experiment.source)
+            });
             variant
                 .filter(|&variant| variant != state.variant.get())
                 .inspect(|&variant| state.visit(&state.address_of(variant)));
@@ -126,8 +131,9 @@ fn reveal(state: State, form: &Element) {
 }
 
 fn follow(state: State, text: &str) -> Result<(), String> {
-    let opened = Script::opens(text)
-        .and_then(|name| state.lesson.with(|it| it.variants.iter().position(|variant| variant.name == name)));
+    let opened = Script::opens(text).and_then(|name| {
+        state.lesson.with(|it| it.variants.iter().position(|variant| variant.name == name))
+    });
     if let Some(variant) = opened.filter(|&variant| variant != state.variant.get()) {
         state.visit(&state.address_of(variant));
     }
@@ -141,14 +147,15 @@ fn follow(state: State, text: &str) -> Result<(), String> {
         state.show_views(&script.views);
     }
     state.viewing.update(|viewing| {
-        (viewing.radix, viewing.lane) = (script.radix.unwrap_or(viewing.radix), script.lane.or(viewing.lane));
+        (viewing.radix, viewing.lane) =
+            (script.radix.unwrap_or(viewing.radix), script.lane.or(viewing.lane));
         viewing.value = script.bits.or(viewing.value.take());
     });
     if let Some(query) = script.step {
-        let request = Request::Facts(vec![Fact { query, about: Some(experiment) }]);
+        let request = request::AnswerFacts { facts: vec![Fact { query, about: Some(experiment) }] };
         leptos::task::spawn_local(async move {
-            if let Ok([Some(answer)]) = state.client.get_value().ask::<[Option<Answer>; 1]>(&request).await {
-                state.show(&Answer { lane: script.lane.or(answer.lane), ..answer });
+            if let Ok([Some(answer)]) = state.client.get_value().ask(request).await.as_deref() {
+                state.show(&Answer { lane: script.lane.or(answer.lane), ..answer.clone() });
             }
         });
     }

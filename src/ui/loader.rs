@@ -1,9 +1,8 @@
 //! What `src/glue/boot.ts` fetches once the page has started: a lesson's preview, and then the engine.
 
 use super::state::State;
-use crate::course;
-use crate::worker::Preview;
 use leptos::prelude::*;
+use protocol::Preview;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(js_namespace = lanelabLoader)]

@@ -1,6 +1,7 @@
 //! The page. It stores the experiment and what is being looked at; the worker derives the rest.
 
 mod api;
+mod client;
 mod contents;
 mod driver;
 mod editor;
@@ -18,6 +19,7 @@ mod present;
 mod real;
 mod route;
 mod scale;
+mod scale_plot;
 mod share;
 mod stage;
 mod state;
@@ -25,8 +27,8 @@ mod storage;
 mod tour;
 mod transport;
 
-use crate::view::markup::prose;
 use leptos::prelude::*;
+use protocol::markup::prose;
 use route::Screen;
 use state::State;
 

@@ -27,7 +27,10 @@ pub fn controls(state: State) -> AnyView {
         storage::save(Kind::Stops, &state.address(), Some(&state.stops.get()));
     };
     // Past the last stop, and where there are none, a press is one step.
-    let forward = move || match state.stops.with(|stops| stops.iter().copied().find(|&stop| stop > step.get())) {
+    let forward = move || match state
+        .stops
+        .with(|stops| stops.iter().copied().find(|&stop| stop > step.get()))
+    {
         _ if hides.get() && !is_revealed.get() => is_revealed.set(true),
         stop => state.go_to(stop.unwrap_or(step.get().saturating_add(1))),
     };

@@ -2,10 +2,10 @@
 
 use super::driver::run_for_real;
 use super::state::{Progress, State};
-use crate::engine::{Backend, Difference, Verdict};
-use crate::view::markup::prose;
-use crate::worker::RealRun;
+use experiment::report::{Backend, Difference, Verdict};
 use leptos::prelude::*;
+use protocol::RealRun;
+use protocol::markup::prose;
 
 #[component]
 pub fn RunForReal() -> impl IntoView {
@@ -22,14 +22,16 @@ pub fn RunForReal() -> impl IntoView {
         });
     };
     let stepper = move || {
-        let result = state.summary.with(|summary| summary.result.clone()).filter(|_| state.is_current.get());
+        let result =
+            state.summary.with(|summary| summary.result.clone()).filter(|_| state.is_current.get());
         result.map_or_else(
             || view! { <p class="aside">"No result."</p> }.into_any(),
             |result| view! { <pre>{result}</pre> }.into_any(),
         )
     };
     let sequential = move || state.lesson.with(|lesson| lesson.sequential().map(str::to_owned));
-    let cannot_run = move || state.findings.with(|findings| !findings.is_empty()) && !state.is_current.get();
+    let cannot_run =
+        move || state.findings.with(|findings| !findings.is_empty()) && !state.is_current.get();
     view! {
         <section class="card real">
             <div class="bar">
@@ -58,12 +60,15 @@ fn backend(title: &'static str, progress: Progress) -> AnyView {
         }
         Progress::Done(Err(reason)) => (String::new(), note(reason)),
         Progress::Done(Ok(RealRun { result, adapter, milliseconds, verdict })) => {
-            let facts: Vec<String> =
-                adapter.into_iter().chain(milliseconds.map(|time| format!("{time:.1} ms"))).collect();
+            let facts: Vec<String> = adapter
+                .into_iter()
+                .chain(milliseconds.map(|time| format!("{time:.1} ms")))
+                .collect();
             (facts.join(", "), view! { <pre>{result}</pre> {verdict.map(agreement)} }.into_any())
         }
     };
-    view! { <div role="group" aria-label=title><h3>{title} <small>{facts}</small></h3>{body}</div> }.into_any()
+    view! { <div role="group" aria-label=title><h3>{title} <small>{facts}</small></h3>{body}</div> }
+        .into_any()
 }
 
 fn agreement((other, verdict): (Backend, Verdict)) -> AnyView {
@@ -75,7 +80,9 @@ fn agreement((other, verdict): (Backend, Verdict)) -> AnyView {
     };
     let (class, text) = match verdict {
         Verdict::Identical => ("good", "✓ agrees".to_owned()),
-        Verdict::Rounding(difference) => ("good", format!("≈ agrees up to rounding: {}", first(difference))),
+        Verdict::Rounding(difference) => {
+            ("good", format!("≈ agrees up to rounding: {}", first(difference)))
+        }
         Verdict::Differs(difference) => ("bad", format!("✗ differs: {}", first(difference))),
     };
     view! { <p class=class inner_html=prose(&text) /> }.into_any()

@@ -1,41 +1,56 @@
 //! The Scale view: times the kernel, and those pinned beside it, at growing sizes.
 
+use super::client::Client;
 use super::field::{chip, choice};
+use super::scale_plot::{Series, draw};
 use super::state::State;
-use crate::engine::{Target, Timing};
-use crate::experiment::Experiment;
-use crate::view::markup::prose;
-use crate::view::scale::{Series, draw};
-use crate::words;
-use crate::worker::Request;
-use crate::worker::client::Client;
+use base::words;
+use experiment::Experiment;
+use experiment::timing::Target;
 use leptos::prelude::*;
+use protocol::markup::prose;
+use protocol::request;
 
 const SIZES: [u32; 6] = [1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
 /// A target that has taken this long is not given ten times as much.
 const PATIENCE_MILLISECONDS: f64 = 2000.0;
 
 pub fn view(state: State) -> AnyView {
-    let (series, status, is_running, largest) =
-        (RwSignal::new(Vec::<Series>::new()), RwSignal::new(String::new()), RwSignal::new(false), RwSignal::new(4));
+    let (series, status, is_running, largest) = (
+        RwSignal::new(Vec::<Series>::new()),
+        RwSignal::new(String::new()),
+        RwSignal::new(false),
+        RwSignal::new(4),
+    );
     // Its own worker, so that stepping goes on meanwhile and cancelling frees the memory.
     let client = StoredValue::new_local(Client::default());
     on_cleanup(move || _ = client.try_with_value(|client| client.stop("")));
     let start = move |_| {
-        let kernels = state.scaled.get().into_iter().chain([("this kernel".to_owned(), state.experiment.get())]);
+        let kernels = state
+            .scaled
+            .get()
+            .into_iter()
+            .chain([("this kernel".to_owned(), state.experiment.get())]);
         series.set(vec![]);
         is_running.set(true);
         leptos::task::spawn_local(async move {
-            let outcome =
-                measure(client.get_value(), kernels.collect(), &SIZES[..=largest.get_untracked()], series, status)
-                    .await;
+            let outcome = measure(
+                client.get_value(),
+                kernels.collect(),
+                &SIZES[..=largest.get_untracked()],
+                series,
+                status,
+            )
+            .await;
             client.try_with_value(|client| client.stop(""));
             status.try_set(outcome.err().unwrap_or_default());
             is_running.try_set(false);
         });
     };
     let pin = move || {
-        state.scaled.update(|pinned| pinned.push((format!("pinned {}", pinned.len() + 1), state.experiment.get())))
+        state.scaled.update(|pinned| {
+            pinned.push((format!("pinned {}", pinned.len() + 1), state.experiment.get()))
+        })
     };
     view! {
         <div class="scale" tabindex="0" role="tabpanel" aria-label="Scale">
@@ -60,14 +75,22 @@ async fn measure(
     series: RwSignal<Vec<Series>>,
     status: RwSignal<String>,
 ) -> Result<(), String> {
-    let runs: Vec<_> = kernels.iter().flat_map(|kernel| Target::ALL.map(|target| (kernel, target))).collect();
+    let runs: Vec<_> =
+        kernels.iter().flat_map(|kernel| Target::ALL.map(|target| (kernel, target))).collect();
     let mut all: Vec<Series> = runs
         .iter()
-        .map(|((name, _), target)| Series { kernel: name.clone(), target: *target, ..Series::default() })
+        .map(|((name, _), target)| Series {
+            kernel: name.clone(),
+            target: *target,
+            ..Series::default()
+        })
         .collect();
     for &size in sizes {
-        for (index, ((name, experiment), target)) in
-            runs.iter().enumerate().filter(|(index, _)| all[*index].ending.is_none()).collect::<Vec<_>>()
+        for (index, ((name, experiment), target)) in runs
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| all[*index].ending.is_none())
+            .collect::<Vec<_>>()
         {
             status.try_set(format!(
                 "Timing {name} on {} with {} elements…",
@@ -75,15 +98,19 @@ async fn measure(
                 words::grouped(size.into())
             ));
             match client
-                .ask::<Result<Timing, String>>(&Request::Scale(experiment.clone().into(), size, *target))
+                .ask(request::Time {
+                    experiment: experiment.clone(),
+                    elements: size,
+                    target: *target,
+                })
                 .await?
             {
-                Ok(timing) => {
-                    all[index].ending =
-                        (timing.kernel > PATIENCE_MILLISECONDS).then(|| "Larger sizes would take too long.".into());
+                request::Timed::Measured(timing) => {
+                    all[index].ending = (timing.kernel > PATIENCE_MILLISECONDS)
+                        .then(|| "Larger sizes would take too long.".into());
                     all[index].timings.push(timing);
                 }
-                Err(reason) => all[index].ending = Some(reason),
+                request::Timed::Refused(reason) => all[index].ending = Some(reason),
             }
             series.try_set(all.clone());
         }

@@ -2,9 +2,9 @@
 
 use super::field::chip;
 use super::state::State;
-use crate::link::Link;
-use crate::view::markup::put;
 use leptos::prelude::*;
+use protocol::link::Link;
+use protocol::markup::put;
 use qrcodegen::{QrCode, QrCodeEcc};
 
 pub fn site() -> String {
@@ -13,8 +13,13 @@ pub fn site() -> String {
 
 pub fn fragment(state: State) -> Result<String, String> {
     let views = state.panes.with(|panes| panes.iter().map(|pane| pane.view).collect());
-    Link { experiment: state.experiment.get(), viewing: Some(state.viewing.get()), views, stops: state.stops.get() }
-        .fragment()
+    Link {
+        experiment: state.experiment.get(),
+        viewing: Some(state.viewing.get()),
+        views,
+        stops: state.stops.get(),
+    }
+    .fragment()
 }
 
 fn qr_code(link: &str) -> String {
@@ -37,25 +42,28 @@ fn copyable(label: &'static str, button: &'static str, text: String) -> AnyView 
     let copy = move || {
         let text = copied.clone();
         leptos::task::spawn_local(async move {
-            let is_copied =
-                window().is_secure_context() && window().navigator().clipboard().write_text(&text).await.is_ok();
+            let is_copied = window().is_secure_context()
+                && window().navigator().clipboard().write_text(&text).await.is_ok();
             said.set(if is_copied { "Copied." } else { "Select the text and copy it." });
         });
     };
-    let select = |event: web_sys::FocusEvent| event_target::<web_sys::HtmlInputElement>(&event).select();
+    let select =
+        |event: web_sys::FocusEvent| event_target::<web_sys::HtmlInputElement>(&event).select();
     view! { <p><input readonly aria-label=label value=text on:focus=select /> {chip(button, label, copy)} <small aria-live="polite">{said}</small></p> }.into_any()
 }
 
 pub fn dialog(state: State) -> AnyView {
-    let (dialog, made) = (NodeRef::<leptos::html::Dialog>::new(), RwSignal::new(Err(String::new())));
+    let (dialog, made) =
+        (NodeRef::<leptos::html::Dialog>::new(), RwSignal::new(Err(String::new())));
     let open = move |_| {
         made.set(fragment(state));
         _ = dialog.get().map(|dialog| dialog.show_modal());
     };
     let content = move || match made.get() {
         Ok(fragment) => {
-            let views: Vec<String> =
-                state.panes.with_untracked(|panes| panes.iter().map(|pane| pane.view.title().to_lowercase()).collect());
+            let views: Vec<String> = state.panes.with_untracked(|panes| {
+                panes.iter().map(|pane| pane.view.title().to_lowercase()).collect()
+            });
             let frame = format!(
                 r#"<iframe src="{}?embed={}{fragment}" title="Lanelab" width="100%" height="520" style="border:0"></iframe>"#,
                 site(),

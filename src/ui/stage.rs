@@ -3,9 +3,9 @@
 use super::export::{self, Format};
 use super::field::chip;
 use super::state::State;
-use crate::course::Control;
-use crate::view::{Action, Pane, Seek, View, Viewing};
+use course::Control;
 use leptos::prelude::*;
+use protocol::{Action, Pane, Seek, View, Viewing};
 use wasm_bindgen::prelude::*;
 
 #[component]
@@ -37,8 +37,11 @@ fn view_of(state: State, index: usize) -> Memo<Option<View>> {
 fn tabs(state: State, index: usize) -> AnyView {
     let shown = view_of(state, index);
     let tab = move |view: View| {
-        let choose =
-            move |_| state.panes.update(|panes| panes[index] = Pane { view, scroll: [0.0; 2], ..panes[index] });
+        let choose = move |_| {
+            state
+                .panes
+                .update(|panes| panes[index] = Pane { view, scroll: [0.0; 2], ..panes[index] })
+        };
         view! { <button role="tab" hidden=move || !state.offers_view(view) aria-selected=move || (shown.get() == Some(view)).to_string() on:click=choose>{view.title()}</button> }
     };
     let views = View::TABS.into_iter().chain([[View::Scale, View::Rival][index]]);
@@ -48,7 +51,9 @@ fn tabs(state: State, index: usize) -> AnyView {
 
 fn act(state: State, event: &web_sys::MouseEvent, scroller: Option<web_sys::HtmlDivElement>) {
     let clicked = event_target::<web_sys::Element>(event).closest("[data-action]").ok().flatten();
-    match clicked.and_then(|element| serde_json::from_str(&element.get_attribute("data-action")?).ok()) {
+    match clicked
+        .and_then(|element| serde_json::from_str(&element.get_attribute("data-action")?).ok())
+    {
         Some(Action::Line(line)) => state.seek(Seek::Line(line)),
         Some(Action::Scroll([x, y])) => {
             _ = scroller.inspect(|scroller| scroller.scroll_to_with_x_and_y(x.into(), y.into()))
@@ -66,16 +71,19 @@ extern "C" {
 /// A `div` that follows `markup`.
 pub fn drawn(markup: impl Fn() -> String + Send + Sync + 'static) -> NodeRef<leptos::html::Div> {
     let (element, markup) = (NodeRef::<leptos::html::Div>::new(), Memo::new(move |_| markup()));
-    Effect::new(move || element.get().into_iter().for_each(|element| redraw(&element, &markup.read())));
+    Effect::new(move || {
+        element.get().into_iter().for_each(|element| redraw(&element, &markup.read()))
+    });
     element
 }
 
 fn pane(state: State, index: usize) -> AnyView {
     let (scroller, shown) = (NodeRef::<leptos::html::Div>::new(), view_of(state, index));
     let measure = move || {
-        let (Some(Some(element)), Some(Some(old))) =
-            (scroller.try_get_untracked(), state.panes.try_with_untracked(|panes| panes.get(index).copied()))
-        else {
+        let (Some(Some(element)), Some(Some(old))) = (
+            scroller.try_get_untracked(),
+            state.panes.try_with_untracked(|panes| panes.get(index).copied()),
+        ) else {
             return;
         };
         let new = Pane {
@@ -84,15 +92,21 @@ fn pane(state: State, index: usize) -> AnyView {
             ..old
         };
         // Only the views that draw a window need to hear of scrolling.
-        if new.size != old.size || (new != old && matches!(old.view, View::Flow | View::Rival | View::Compiled)) {
+        if new.size != old.size
+            || (new != old && matches!(old.view, View::Flow | View::Rival | View::Compiled))
+        {
             state.panes.update(|panes| panes[index] = new);
         }
     };
     scroller.on_load(move |element| {
-        _ = web_sys::ResizeObserver::new(Closure::<dyn Fn()>::new(measure).into_js_value().unchecked_ref())
-            .map(|observer| observer.observe(&element))
+        _ = web_sys::ResizeObserver::new(
+            Closure::<dyn Fn()>::new(measure).into_js_value().unchecked_ref(),
+        )
+        .map(|observer| observer.observe(&element))
     });
-    let picture = Memo::new(move |_| state.frame.with(|frame| frame.pictures.get(index).cloned().unwrap_or_default()));
+    let picture = Memo::new(move |_| {
+        state.frame.with(|frame| frame.pictures.get(index).cloned().unwrap_or_default())
+    });
     Effect::new(move || {
         if let Some(element) = scroller.get() {
             let picture = picture.read();
@@ -117,22 +131,33 @@ fn pane(state: State, index: usize) -> AnyView {
     .into_any()
 }
 
-fn tools(state: State, index: usize, shown: Memo<Option<View>>, scroller: NodeRef<leptos::html::Div>) -> AnyView {
+fn tools(
+    state: State,
+    index: usize,
+    shown: Memo<Option<View>>,
+    scroller: NodeRef<leptos::html::Div>,
+) -> AnyView {
     let zoom = move |factor: f32| {
         state.viewing.update(|viewing| {
-            viewing.zoom = Some((viewing.zoom.filter(|&zoom| zoom > 0.0).unwrap_or(1.0) * factor).clamp(0.02, 200.0))
+            viewing.zoom = Some(
+                (viewing.zoom.filter(|&zoom| zoom > 0.0).unwrap_or(1.0) * factor)
+                    .clamp(0.02, 200.0),
+            )
         })
     };
-    let toggle = move |text: &'static str, title: &'static str, flag: fn(&mut Viewing) -> &mut bool| {
+    let toggle = move |text: &'static str,
+                       title: &'static str,
+                       flag: fn(&mut Viewing) -> &mut bool| {
         let flip = move |_| state.viewing.update(|viewing| *flag(viewing) ^= true);
         view! { <button class="chip" title=title aria-pressed=move || flag(&mut state.viewing.get()).to_string() on:click=flip>{text}</button> }
     };
     let save = move |format| _ = scroller.get().inspect(|scroller| export::save(scroller, format));
     let split = move |_| {
         state.panes.update(|panes| match panes[..] {
-            [only] => {
-                panes.push(Pane { view: if only.view == View::Lanes { View::Flow } else { View::Lanes }, ..only })
-            }
+            [only] => panes.push(Pane {
+                view: if only.view == View::Lanes { View::Flow } else { View::Lanes },
+                ..only
+            }),
             _ => panes.truncate(1),
         });
     };

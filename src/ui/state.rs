@@ -1,15 +1,16 @@
 //! What the page stores, and what the worker has last said about it.
 
+use super::client::Client;
 use super::route::Screen;
 use super::storage::{self, Kind};
-use crate::course::{Answer, Control, Lesson};
-use crate::experiment::Experiment;
-use crate::finding::Finding;
-use crate::front::Interface;
-use crate::view::{Frame, Pane, Seek, Summary, View, Viewing};
-use crate::worker::client::Client;
-use crate::worker::{RealRun, Request};
+use base::finding::Finding;
+use course::{Control, Lesson};
+use experiment::Experiment;
+use experiment::Interface;
 use leptos::prelude::*;
+use protocol::Answer;
+use protocol::{Frame, Pane, Seek, Summary, View, Viewing};
+use protocol::{RealRun, request};
 
 pub const NOT_SAVED: &str = "This browser's storage is full or blocked, so your changes will not survive a reload. Use File to save or export them.";
 
@@ -66,9 +67,14 @@ pub struct State {
 impl State {
     pub fn new() -> State {
         let query = location().search().unwrap_or_default();
-        let embed = query.trim_start_matches('?').split('&').find_map(|field| field.strip_prefix("embed"));
-        let views =
-            |names: &str| names.split(['=', ',']).filter_map(|name| serde_json::from_value(name.into()).ok()).collect();
+        let embed =
+            query.trim_start_matches('?').split('&').find_map(|field| field.strip_prefix("embed"));
+        let views = |names: &str| {
+            names
+                .split(['=', ','])
+                .filter_map(|name| serde_json::from_value(name.into()).ok())
+                .collect()
+        };
         State {
             embedded: RwSignal::new(embed.map(views)),
             panes: RwSignal::new(vec![Pane::default()]),
@@ -83,8 +89,13 @@ impl State {
 
     /// The open experiment as it ships.
     pub fn original(self) -> Experiment {
-        self.lesson
-            .with(|lesson| lesson.variants.get(self.variant.get()).map(|it| it.experiment.clone()).unwrap_or_default())
+        self.lesson.with(|lesson| {
+            lesson
+                .variants
+                .get(self.variant.get())
+                .map(|it| it.experiment.clone())
+                .unwrap_or_default()
+        })
     }
 
     /// A change that one press undoes.
@@ -101,15 +112,18 @@ impl State {
     /// Two tabs on one page share its draft, so that neither saves over the other's work.
     pub fn follow_other_tab(self, key: Option<String>) {
         if key == Some(storage::key(Kind::Draft, &self.address())) && !storage::is_framed() {
-            self.experiment.set(storage::load(Kind::Draft, &self.address()).unwrap_or(self.original()));
+            self.experiment
+                .set(storage::load(Kind::Draft, &self.address()).unwrap_or(self.original()));
             self.revision.update(|revision| *revision += 1);
         }
     }
 
     /// Goes to the step and lane of an answer, which may be from a run that is still to arrive.
     pub fn show(self, answer: &Answer) {
-        self.viewing
-            .update(|it| (it.step, it.lane, it.node) = (answer.step.unwrap_or(it.step), answer.lane.or(it.lane), None));
+        self.viewing.update(|it| {
+            (it.step, it.lane, it.node) =
+                (answer.step.unwrap_or(it.step), answer.lane.or(it.lane), None)
+        });
     }
 
     pub fn edit(self, change: impl FnOnce(&mut Experiment)) {
@@ -119,7 +133,8 @@ impl State {
     }
 
     pub fn save_draft(self) {
-        let draft = Some(self.experiment.get_untracked()).filter(|own| *own != untrack(|| self.original()));
+        let draft =
+            Some(self.experiment.get_untracked()).filter(|own| *own != untrack(|| self.original()));
         if !storage::save(Kind::Draft, &self.address(), draft.as_ref()) {
             self.notice.set(NOT_SAVED.into());
         }
@@ -127,29 +142,35 @@ impl State {
 
     pub fn offers(self, control: Control) -> bool {
         self.more.get()
-            || (self.embedded.with(Option::is_none) && self.lesson.with(|lesson| lesson.controls.contains(&control)))
+            || (self.embedded.with(Option::is_none)
+                && self.lesson.with(|lesson| lesson.controls.contains(&control)))
     }
 
     pub fn offers_view(self, view: View) -> bool {
         match view {
-            View::Rival => {
-                self.summary.with(|summary| summary.replay.as_ref().is_some_and(|replay| replay.schedules.is_some()))
-            }
+            View::Rival => self.summary.with(|summary| {
+                summary.replay.as_ref().is_some_and(|replay| replay.schedules.is_some())
+            }),
             _ if self.panes.with(|panes| panes.iter().any(|pane| pane.view == view)) => true,
-            _ if let Some(views @ [_, ..]) = self.embedded.read().as_deref() => views.contains(&view),
+            _ if let Some(views @ [_, ..]) = self.embedded.read().as_deref() => {
+                views.contains(&view)
+            }
             _ => self.more.get() || self.lesson.with(|lesson| lesson.views.contains(&view)),
         }
     }
 
     pub fn go_to(self, step: u32) {
         let last = self.summary.with_untracked(|summary| summary.steps);
-        self.viewing.update(|viewing| (viewing.step, viewing.node, viewing.element) = (step.min(last), None, None));
+        self.viewing.update(|viewing| {
+            (viewing.step, viewing.node, viewing.element) = (step.min(last), None, None)
+        });
     }
 
     pub fn seek(self, seek: Seek) {
-        let (client, from) = (self.client.get_value(), self.viewing.with_untracked(|viewing| viewing.step));
+        let (client, from) =
+            (self.client.get_value(), self.viewing.with_untracked(|viewing| viewing.step));
         leptos::task::spawn_local(async move {
-            _ = client.ask(&Request::Seek(from, seek)).await.map(|step| self.go_to(step));
+            _ = client.ask(request::FindStep { from, seek }).await.map(|step| self.go_to(step));
         });
     }
 }

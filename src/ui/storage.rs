@@ -44,13 +44,18 @@ pub fn key(kind: Kind, address: &str) -> String {
 }
 
 fn text(key: &str) -> Option<String> {
-    UNSAVED.with_borrow(|unsaved| unsaved.get(key).cloned()).unwrap_or_else(|| storage()?.get_item(key).ok()?)
+    UNSAVED
+        .with_borrow(|unsaved| unsaved.get(key).cloned())
+        .unwrap_or_else(|| storage()?.get_item(key).ok()?)
 }
 
 fn put(key: &str, text: Option<String>) -> bool {
-    let is_kept = storage()
-        .is_some_and(|it| text.as_ref().map_or_else(|| it.remove_item(key), |text| it.set_item(key, text)).is_ok());
-    UNSAVED.with_borrow_mut(|unsaved| if is_kept { unsaved.remove(key) } else { unsaved.insert(key.into(), text) });
+    let is_kept = storage().is_some_and(|it| {
+        text.as_ref().map_or_else(|| it.remove_item(key), |text| it.set_item(key, text)).is_ok()
+    });
+    UNSAVED.with_borrow_mut(|unsaved| {
+        if is_kept { unsaved.remove(key) } else { unsaved.insert(key.into(), text) }
+    });
     is_kept || is_framed()
 }
 
@@ -64,10 +69,11 @@ pub fn save<T: Serialize>(kind: Kind, address: &str, value: Option<&T>) -> bool 
 }
 
 fn all() -> BTreeMap<String, Value> {
-    let stored = storage()
-        .into_iter()
-        .flat_map(|it| (0..it.length().unwrap_or(0)).filter_map(move |index| it.key(index).ok()?));
-    let keys = stored.chain(UNSAVED.with_borrow(|unsaved| unsaved.keys().cloned().collect::<Vec<_>>()));
+    let stored = storage().into_iter().flat_map(|it| {
+        (0..it.length().unwrap_or(0)).filter_map(move |index| it.key(index).ok()?)
+    });
+    let keys =
+        stored.chain(UNSAVED.with_borrow(|unsaved| unsaved.keys().cloned().collect::<Vec<_>>()));
     keys.filter(|key| key.starts_with(PREFIX))
         .filter_map(|key| Some((key.clone(), serde_json::from_str(&text(&key)?).ok()?)))
         .collect()

@@ -8,13 +8,19 @@ use leptos::prelude::*;
 
 const ADDRESS: &str = "tour";
 const STOPS: [(&str, &str); 4] = [
-    ("kernel", "A kernel is one function that many lanes run at once. You can edit this one, and its inputs below."),
+    (
+        "kernel",
+        "A kernel is one function that many lanes run at once. You can edit this one, and its inputs below.",
+    ),
     (
         "stage",
         "The picture is drawn from that kernel's run: lanes across, time down. Click a value to see where it came from.",
     ),
     ("footer", "Step, or press the arrow keys, to go through the run one statement at a time."),
-    ("real", "Run tries the same kernel on this device's GPU. Lessons, above, starts from the beginning."),
+    (
+        "real",
+        "Run tries the same kernel on this device's GPU. Lessons, above, starts from the beginning.",
+    ),
 ];
 
 #[component]

@@ -3,10 +3,10 @@
 use super::field::choice;
 use super::route::Screen;
 use super::state::State;
-use crate::course::Control;
-use crate::view::Seek;
-use crate::words;
+use base::words;
+use course::Control;
 use leptos::prelude::*;
+use protocol::Seek;
 use std::time::Duration;
 
 /// Steps a second.
@@ -26,7 +26,9 @@ pub fn is_typing(event: &web_sys::KeyboardEvent) -> bool {
 #[component]
 pub fn Transport() -> impl IntoView {
     let state = State::shared();
-    let step = Memo::new(move |_| state.viewing.with(|viewing| viewing.step).min(state.summary.read().steps));
+    let step = Memo::new(move |_| {
+        state.viewing.with(|viewing| viewing.step).min(state.summary.read().steps)
+    });
     let last = Memo::new(move |_| state.summary.with(|summary| summary.steps));
     let (is_playing, speed) = (RwSignal::new(false), RwSignal::new(1));
     let back = move || state.go_to(step.get().saturating_sub(1));
@@ -53,9 +55,9 @@ pub fn Transport() -> impl IntoView {
                 is_playing.set(false)
             }
         };
-        if let Some(Ok(timer)) =
-            is_playing.get().then(|| set_interval_with_handle(tick, Duration::from_millis(1000 / SPEEDS[speed.get()])))
-        {
+        if let Some(Ok(timer)) = is_playing.get().then(|| {
+            set_interval_with_handle(tick, Duration::from_millis(1000 / SPEEDS[speed.get()]))
+        }) {
             on_cleanup(move || timer.clear());
         }
     });

@@ -28,7 +28,7 @@ pub fn serve() {
         match event.data().as_string() {
             Some(request) => _ = sender.unbounded_send(request),
             // Another worker of the engine is sharing out a launch.
-            None => _ = own_scope().post_message(&crate::simd::assist(event.data().unchecked_ref())),
+            None => _ = own_scope().post_message(&simd::assist(event.data().unchecked_ref())),
         }
     });
     scope.set_onmessage(Some(listener.into_js_value().unchecked_ref()));

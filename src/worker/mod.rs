@@ -1,62 +1,15 @@
-//! What the page asks of the engine, and the service that answers. Messages are JSON text.
+//! The service that answers the page's requests.
 
-#[cfg(target_arch = "wasm32")]
-pub mod client;
 #[cfg(target_arch = "wasm32")]
 pub mod host;
-mod preview;
+#[cfg(feature = "previews")]
+pub mod preview;
 
-pub use preview::Preview;
-
-use crate::course::{self, Answer, Exercise, Fact, Grader};
-use crate::engine::{self, Backend, Engine, Options, Target, Verdict};
-use crate::experiment::{Experiment, Language};
-use crate::finding::Finding;
-use crate::front::{Failure, Interface};
-use crate::view::{Pane, Seek, Session, Summary, Viewing};
-use serde::{Deserialize, Serialize};
-
-#[derive(Debug, Serialize, Deserialize)]
-pub enum Request {
-    /// Fits the experiment to its kernel, and runs it on the stepper. Answered with [`Opened`].
-    Open { experiment: Box<Experiment>, before: Option<Interface>, show_indices: bool },
-    /// Answered with a [`Frame`](crate::view::Frame).
-    Frame(Viewing, Vec<Pane>),
-    /// Answered with a step.
-    Seek(u32, Seek),
-    /// Runs the open experiment on a compiled back end. Answered with [`RealRun`].
-    RunForReal(Backend),
-    /// Answered with an [`Answer`](crate::course::Answer) for each that has one.
-    Facts(Vec<Fact>),
-    /// Runs this C++ on the open experiment's inputs. Answered with [`RealRun`].
-    Sequential(String),
-    /// Answered with a [`Grade`](crate::course::Grade).
-    Grade(Box<Exercise>, Language, String),
-    /// Times an experiment on this many elements. Answered with a [`Timing`](crate::engine::Timing), or why there is none.
-    Scale(Box<Experiment>, u32, Target),
-    /// `lanelab.run`, with the experiment and options as their JSON. Answered with a report.
-    Run(String, String),
-}
-
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Opened {
-    /// With the inputs that it lacked, if its kernel compiles.
-    pub fitted: Option<(Experiment, Interface)>,
-    pub findings: Vec<Finding>,
-    /// Why it could not be run, where that is not the kernel's fault.
-    pub problem: Option<String>,
-    pub summary: Option<Summary>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct RealRun {
-    pub result: String,
-    pub adapter: Option<String>,
-    /// Only where the launch is large enough for a time to mean something.
-    pub milliseconds: Option<f64>,
-    /// Against the stepper, or against SIMD128 where the stepper did not finish.
-    pub verdict: Option<(Backend, Verdict)>,
-}
+use engine::{Backend, Engine, Failure, Options, Session};
+use experiment::{Experiment, Interface};
+use grader::Grader;
+use protocol::request::{Envelope, Timed};
+use protocol::{Answer, Fact, Opened, RealRun, Request};
 
 pub struct Service {
     engine: Engine,
@@ -64,11 +17,12 @@ pub struct Service {
     /// The last experiment that ran, which stays on screen while the kernel has errors.
     session: Option<Session>,
     is_current: bool,
-    reference: Option<(Backend, crate::step::Buffers)>,
+    reference: Option<(Backend, engine::Buffers)>,
 }
 
-fn json(value: impl Serialize) -> Result<String, String> {
-    serde_json::to_string(&value).map_err(|error| error.to_string())
+/// Takes the request only to hold the reply to its type.
+fn reply<R: Request>(_: &R, reply: R::Reply) -> Result<String, String> {
+    serde_json::to_string(&reply).map_err(|error| error.to_string())
 }
 
 impl Service {
@@ -84,28 +38,55 @@ impl Service {
 
     pub async fn answer(&mut self, request: &str) -> Result<String, String> {
         match serde_json::from_str(request).map_err(|error| error.to_string())? {
-            Request::Open { experiment, before, show_indices } => json(self.open(*experiment, before, show_indices)),
-            Request::Frame(viewing, panes) => json(self.session()?.frame(&viewing, &panes)),
-            Request::Seek(from, seek) => json(self.session()?.seek(from, &seek)),
-            Request::RunForReal(backend) => json(self.run_for_real(backend).await?),
-            Request::Facts(facts) => json(self.facts(&facts)),
-            Request::Sequential(source) => {
-                let Session { experiment, program, checked, .. } = self.session()?;
-                let (result, verdict) =
-                    engine::against_sequential(&source, experiment, program, checked.outputs.as_ref())?;
-                json(RealRun {
-                    result,
-                    adapter: None,
-                    milliseconds: None,
-                    verdict: verdict.map(|verdict| (Backend::Step, verdict)),
-                })
+            Envelope::Open(open) => reply(
+                &*open,
+                self.open(open.experiment.clone(), open.before.clone(), open.show_indices),
+            ),
+            Envelope::Draw(draw) => {
+                reply(&*draw, view::frame(self.session()?, &draw.viewing, &draw.panes))
             }
-            Request::Grade(exercise, language, source) => json(Grader::new(&exercise)?.grade(language, &source)),
-            Request::Scale(experiment, elements, target) => json(self.engine.time(&experiment, elements, target).await),
-            Request::Run(experiment, options) => {
-                let options =
-                    serde_json::from_str(&options).map_err(|error| format!("The options cannot be read: {error}."))?;
-                json(self.engine.run(&Experiment::from_json(&experiment)?, &options).await?)
+            Envelope::FindStep(find) => {
+                reply(&*find, view::seek(self.session()?, find.from, &find.seek))
+            }
+            Envelope::RunForReal(run) => reply(&*run, self.run_for_real(run.backend).await?),
+            Envelope::AnswerFacts(asked) => reply(&*asked, self.facts(&asked.facts)),
+            Envelope::RunSequential(run) => {
+                let Session { experiment, program, checked, .. } = self.session()?;
+                let (result, verdict) = engine::against_sequential(
+                    &run.source,
+                    experiment,
+                    program,
+                    checked.outputs.as_ref(),
+                )?;
+                reply(
+                    &*run,
+                    RealRun {
+                        result,
+                        adapter: None,
+                        milliseconds: None,
+                        verdict: verdict.map(|verdict| (Backend::Step, verdict)),
+                    },
+                )
+            }
+            Envelope::Mark(mark) => reply(
+                &*mark,
+                Grader::new(&mark.exercise)
+                    .map_err(|error| error.to_string())?
+                    .grade(mark.language, &mark.source),
+            ),
+            Envelope::Time(time) => {
+                let timing = self.engine.time(&time.experiment, time.elements, time.target).await;
+                reply(&*time, timing.map_or_else(Timed::Refused, Timed::Measured))
+            }
+            Envelope::Run(run) => {
+                let options = serde_json::from_str(&run.options)
+                    .map_err(|error| format!("The options cannot be read: {error}."))?;
+                let report =
+                    self.engine.run(&Experiment::from_json(&run.experiment)?, &options).await?;
+                reply(
+                    &*run,
+                    serde_json::value::to_raw_value(&report).map_err(|error| error.to_string())?,
+                )
             }
         }
     }
@@ -117,13 +98,20 @@ impl Service {
     fn facts(&self, facts: &[Fact]) -> Vec<Option<Answer>> {
         let answers = |group: &[Fact]| {
             let other = group[0].about.as_ref().map(|about| Session::open(about, false).ok());
-            let session = other.as_ref().map_or(self.session.as_ref().filter(|_| self.is_current), Option::as_ref);
-            group.iter().map(|fact| course::answer(&fact.query, session?).ok()).collect::<Vec<_>>()
+            let session = other
+                .as_ref()
+                .map_or(self.session.as_ref().filter(|_| self.is_current), Option::as_ref);
+            group.iter().map(|fact| grader::answer(&fact.query, session?).ok()).collect::<Vec<_>>()
         };
         facts.chunk_by(|a, b| a.about == b.about).flat_map(answers).collect()
     }
 
-    fn open(&mut self, mut experiment: Experiment, before: Option<Interface>, show_indices: bool) -> Opened {
+    fn open(
+        &mut self,
+        mut experiment: Experiment,
+        before: Option<Interface>,
+        show_indices: bool,
+    ) -> Opened {
         let mut opened = Opened::default();
         let session = engine::fit(&mut experiment, before.as_ref()).and_then(|interface| {
             opened.fitted = Some((experiment.clone(), interface));
@@ -132,8 +120,10 @@ impl Service {
         (self.experiment, self.reference, self.is_current) = (experiment, None, session.is_ok());
         match session {
             Ok(session) => {
-                (opened.findings, opened.summary) = (session.findings().to_vec(), Some(session.summary()));
-                self.reference = session.checked.outputs.clone().map(|outputs| (Backend::Step, outputs));
+                (opened.findings, opened.summary) =
+                    (session.findings().to_vec(), Some(view::summary(&session)));
+                self.reference =
+                    session.checked.outputs.clone().map(|outputs| (Backend::Step, outputs));
                 self.session = Some(session);
             }
             Err(Failure::Kernel(findings)) => opened.findings = findings,
@@ -147,10 +137,16 @@ impl Service {
         const TIMED_FROM: u32 = 1 << 18;
         let experiment = &self.experiment;
         let program = engine::compile(experiment).map_err(|_| "The kernel has errors.")?;
-        let (report, buffers) =
-            self.engine.execute(experiment, &program, &Options { backend, ..Options::default() }).await?;
+        let (report, buffers) = self
+            .engine
+            .execute(experiment, &program, &Options { backend, ..Options::default() })
+            .await?;
         let buffers = buffers.ok_or_else(|| {
-            report.findings.iter().map(|it| format!("Line {}: {}", it.lines[0], it.message)).collect::<String>()
+            report
+                .findings
+                .iter()
+                .map(|it| format!("Line {}: {}", it.lines[0], it.message))
+                .collect::<String>()
         })?;
         let other = self.reference.as_ref().filter(|(other, _)| *other != backend);
         let run = RealRun {
@@ -161,7 +157,9 @@ impl Service {
                 .iter()
                 .any(|memory| memory.size >= TIMED_FROM)
                 .then_some(report.milliseconds.run),
-            verdict: other.map(|(other, outputs)| (*other, engine::compare(experiment, &program, outputs, &buffers))),
+            verdict: other.map(|(other, outputs)| {
+                (*other, engine::compare(experiment, &program, outputs, &buffers))
+            }),
         };
         self.reference.get_or_insert((backend, buffers));
         Ok(run)

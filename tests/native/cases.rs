@@ -1,33 +1,22 @@
-use crate::support::{case, cases, check_cases};
-use lanelab::engine::{Backend, Engine, Options, compile};
-use lanelab::view::{Pane, Session, View, Viewing};
+use crate::support::{case, cases};
+use engine::{Backend, Engine, Options, compile};
 use std::rc::Rc;
-
-#[test]
-fn cases_pass_on_the_stepper() {
-    pollster::block_on(check_cases(Backend::Step));
-}
-
-#[test]
-fn cases_pass_on_simd128() {
-    pollster::block_on(check_cases(Backend::Simd));
-}
-
-#[test]
-fn cases_pass_on_the_gpu() {
-    pollster::block_on(check_cases(Backend::Gpu));
-}
 
 #[test]
 fn printed_wgsl_gives_what_the_original_gives() {
     let mut engine = Engine::new(|| 0.0);
-    for case in cases().filter(|case| case.name.starts_with("wgsl") && case.expected.findings.is_empty()) {
+    for case in
+        cases().filter(|case| case.name.starts_with("wgsl") && case.expected.findings.is_empty())
+    {
         let mut program = Rc::unwrap_or_clone(compile(&case.experiment).unwrap());
         program.kernels.iter_mut().for_each(|kernel| kernel.as_written = None);
-        let (program, options) = (Rc::new(program), Options { backend: Backend::Gpu, ..Options::default() });
+        let (program, options) =
+            (Rc::new(program), Options { backend: Backend::Gpu, ..Options::default() });
         let (mut report, buffers) =
-            pollster::block_on(engine.execute(&case.experiment, &program, &options)).expect(&case.name);
-        report.outputs = lanelab::engine::outputs(&case.experiment, &program, &buffers.unwrap(), usize::MAX).ok();
+            pollster::block_on(engine.execute(&case.experiment, &program, &options))
+                .expect(&case.name);
+        report.outputs =
+            engine::outputs(&case.experiment, &program, &buffers.unwrap(), usize::MAX).ok();
         assert_eq!(case.expected.check(&report), Ok(()), "{}", case.name);
     }
 }
@@ -35,33 +24,26 @@ fn printed_wgsl_gives_what_the_original_gives() {
 #[test]
 fn every_faulty_wgsl_kernel_has_a_repaired_twin() {
     let is_faulty = |case: &crate::support::Case| !case.expected.findings.is_empty();
-    for faulty in
-        cases().filter(is_faulty).filter(|case| case.name.starts_with("wgsl/") || case.name.starts_with("wgsl-faults/"))
+    for faulty in cases()
+        .filter(is_faulty)
+        .filter(|case| case.name.starts_with("wgsl/") || case.name.starts_with("wgsl-faults/"))
     {
-        let twin = case(&format!("wgsl-faults/{}-repaired", faulty.name.split('/').nth(1).unwrap()));
+        let twin =
+            case(&format!("wgsl-faults/{}-repaired", faulty.name.split('/').nth(1).unwrap()));
         assert_eq!(crate::step(&twin.experiment).findings, [], "{}", twin.name);
     }
 }
 
 #[test]
-fn every_case_that_runs_draws_in_every_view() {
-    let panes = View::TABS.map(|view| Pane { view, size: [800.0, 500.0], follows: true, ..Pane::default() });
-    for case in cases().filter(|case| case.expected.findings.is_empty()) {
-        let session = Session::open(&case.experiment, false).unwrap();
-        let last = session.summary().steps;
-        for step in [1, last / 3, last / 2, last] {
-            let frame = session.frame(&Viewing { step: step.max(1), ..Viewing::default() }, &panes);
-            assert!(frame.sentence.contains("Line "), "{}: {}", case.name, frame.sentence);
-            assert!(frame.pictures.iter().all(|it| it.markup.starts_with('<')), "{} at step {step}", case.name);
-        }
-    }
-}
-
-#[test]
 fn a_file_as_windows_saves_it_gives_the_same_report() {
-    for name in ["wgsl/reduce-adjacent-pairs-in-place", "wgsl/negate-u32-to-make-mask", "wgsl/blur-with-halo-cells"] {
+    for name in [
+        "wgsl/reduce-adjacent-pairs-in-place",
+        "wgsl/negate-u32-to-make-mask",
+        "wgsl/blur-with-halo-cells",
+    ] {
         let mut case = case(name);
-        let saved = case.experiment.text().trim_end().replace('\n', " // 注釈\r\n").replace("    ", "\t");
+        let saved =
+            case.experiment.text().trim_end().replace('\n', " // 注釈\r\n").replace("    ", "\t");
         case.experiment.source = Some(format!("\u{feff}{saved}"));
         assert_eq!(case.expected.check(&crate::step(&case.experiment)), Ok(()), "{name}");
     }

@@ -17,7 +17,8 @@ pub fn scratch(name: &str, text: &str) -> String {
 #[test]
 fn a_correct_kernel_exits_with_0_and_reports_its_outputs() {
     for backend in ["step", "simd", "gpu"] {
-        let (status, out, _) = lanelab(&["run", "lessons/tree-sum/wgsl.json", "--backend", backend, "--json"]);
+        let (status, out, _) =
+            lanelab(&["run", "lessons/tree-sum/wgsl.json", "--backend", backend, "--json"]);
         let report: Value = serde_json::from_str(&out).unwrap();
         assert_eq!(
             (status, &report["backend"], &report["outputs"]["total"]["u32"][0]),
@@ -28,18 +29,20 @@ fn a_correct_kernel_exits_with_0_and_reports_its_outputs() {
 
 #[test]
 fn a_fault_exits_with_1_and_shows_its_lines() {
-    let (status, out, _) = lanelab(&["run", "tests/cases/wgsl-faults/reverse-tile-missing-barrier.json"]);
+    let (status, out, _) =
+        lanelab(&["run", "tests/cases/wgsl-faults/reverse-tile-missing-barrier.json"]);
     assert_eq!(status, 1);
     assert!(
-        out.contains("data-race") && out.contains("reverse-tile-missing-barrier.wgsl:") && out.contains('^'),
+        out.contains("data-race")
+            && out.contains("reverse-tile-missing-barrier.wgsl:")
+            && out.contains('^'),
         "{out}"
     );
 }
 
 #[test]
 fn what_cannot_be_read_exits_with_2_and_says_why() {
-    let kernel =
-        "@group(0) @binding(0) var<storage, read_write> out: u32; @compute @workgroup_size(1) fn main() { out = 1; }";
+    let kernel = "@group(0) @binding(0) var<storage, read_write> out: u32; @compute @workgroup_size(1) fn main() { out = 1; }";
     for (fields, reason) in [
         (r#""worgroups": [1]"#, "worgroups"),
         (r#""args": {"outt": {"u32": [0]}}"#, "`outt`: is that misspelt"),
@@ -47,7 +50,10 @@ fn what_cannot_be_read_exits_with_2_and_says_why() {
         (r#""args": {"out": {"u32": {"len": 4000000000}}}"#, "limit"),
         (r#""version": 2"#, "version 2"),
     ] {
-        let file = scratch("unreadable.json", &format!(r#"{{"language": "wgsl", "source": "{kernel}", {fields}}}"#));
+        let file = scratch(
+            "unreadable.json",
+            &format!(r#"{{"language": "wgsl", "source": "{kernel}", {fields}}}"#),
+        );
         let (status, out, err) = lanelab(&["run", &file]);
         assert!(status == 2 && out.is_empty() && err.contains(reason), "{fields}: {err}");
     }
@@ -57,7 +63,8 @@ fn what_cannot_be_read_exits_with_2_and_says_why() {
 fn an_endless_loop_never_reaches_the_gpu() {
     let kernel = "@group(0) @binding(0) var<storage, read_write> out: u32;
         @compute @workgroup_size(1) fn main() { while out != 7 { out += 2; } }";
-    let (status, out, _) = lanelab(&["run", &scratch("endless.wgsl", kernel), "--backend", "gpu", "--json"]);
+    let (status, out, _) =
+        lanelab(&["run", &scratch("endless.wgsl", kernel), "--backend", "gpu", "--json"]);
     assert!(status == 1 && out.contains("step-limit"), "{out}");
 }
 
@@ -75,25 +82,39 @@ fn a_broken_submission_costs_only_its_own_mark() {
         scratch("essay.txt", "I ran out of time."),
         "absent.cu".into(),
     ];
-    let arguments = [&["grade", "workgroup-sum", "--json"][..], &files.each_ref().map(String::as_str)].concat();
+    let arguments =
+        [&["grade", "workgroup-sum", "--json"][..], &files.each_ref().map(String::as_str)].concat();
     let (status, out, _) = lanelab(&arguments);
     let marks: Vec<Value> = serde_json::from_str(&out).unwrap();
-    assert_eq!(marks.iter().map(|mark| mark["passed"] == true).collect::<Vec<_>>(), [true, false, false, false, false]);
-    assert_eq!((status, lanelab(&["grade", "lessons/exercises/workgroup-sum", &files[0]]).0), (1, 0));
+    assert_eq!(
+        marks.iter().map(|mark| mark["passed"] == true).collect::<Vec<_>>(),
+        [true, false, false, false, false]
+    );
+    assert_eq!(
+        (status, lanelab(&["grade", "lessons/exercises/workgroup-sum", &files[0]]).0),
+        (1, 0)
+    );
 }
 
 #[test]
 fn marks_keep_a_file_name_as_text() {
-    let marks = |format| lanelab(&["grade", "workgroup-sum", "--format", format, "=1+1,\u{1b}[2J.cu"]).1;
+    let marks =
+        |format| lanelab(&["grade", "workgroup-sum", "--format", format, "=1+1,\u{1b}[2J.cu"]).1;
     assert!(marks("csv").lines().nth(1).unwrap().starts_with("\"'=1+1,"), "{}", marks("csv"));
     assert!(!marks("table").contains('\u{1b}') && !marks("csv").contains('\u{1b}'));
-    assert_eq!(serde_json::from_str::<Value>(&marks("gradescope")).unwrap()["tests"][0]["status"], "failed");
+    assert_eq!(
+        serde_json::from_str::<Value>(&marks("gradescope")).unwrap()["tests"][0]["status"],
+        "failed"
+    );
 }
 
 #[test]
 fn a_link_holds_the_whole_experiment() {
-    let (_, out, _) = lanelab(&["link", "lessons/tree-sum/cuda.json", "--site", "https://example.org/lab/"]);
-    let link = lanelab::link::Link::read(out.trim().strip_prefix("https://example.org/lab/").unwrap()).unwrap();
+    let (_, out, _) =
+        lanelab(&["link", "lessons/tree-sum/cuda.json", "--site", "https://example.org/lab/"]);
+    let link =
+        protocol::link::Link::read(out.trim().strip_prefix("https://example.org/lab/").unwrap())
+            .unwrap();
     let original = lanelab::cli::load("lessons/tree-sum/cuda.json".as_ref()).unwrap();
     assert_eq!((link.experiment.source, link.experiment.args), (original.source, original.args));
 }

@@ -1,5 +1,5 @@
 use crate::{small, step, wgsl};
-use lanelab::check::Cost;
+use check::Cost;
 use serde_json::json;
 
 fn cost(body: &str) -> Cost {
@@ -8,9 +8,13 @@ fn cost(body: &str) -> Cost {
 
 #[test]
 fn sectors_follow_the_stride() {
-    for (ty, index, sectors) in
-        [("u32", "i", 4), ("u32", "i + 1", 5), ("u32", "i * 2", 8), ("u32", "i * 32", 32), ("vec4f", "i", 16)]
-    {
+    for (ty, index, sectors) in [
+        ("u32", "i", 4),
+        ("u32", "i + 1", 5),
+        ("u32", "i * 2", 8),
+        ("u32", "i * 32", 32),
+        ("vec4f", "i", 16),
+    ] {
         let source = format!(
             "@group(0) @binding(0) var<storage, read_write> out: array<{ty}>;
              @compute @workgroup_size(32) fn main(@builtin(local_invocation_index) i: u32) {{ out[{index}] = {ty}(); }}"
@@ -22,18 +26,24 @@ fn sectors_follow_the_stride() {
 
 #[test]
 fn bank_conflicts_follow_the_stride() {
-    for (index, conflicts) in [("i", 0), ("0", 0), ("i * 2", 1), ("i * 32", 31), ("i * 33", 0), ("i / 2 * 32", 15)] {
+    for (index, conflicts) in
+        [("i", 0), ("0", 0), ("i * 2", 1), ("i * 32", 31), ("i * 33", 0), ("i / 2 * 32", 15)]
+    {
         assert_eq!(cost(&format!("out[i] = tile[{index}];")).bank_conflicts, conflicts, "{index}");
     }
 }
 
 #[test]
 fn only_a_branch_that_splits_a_warp_diverges() {
-    let split =
-        |condition: &str| step(&small(64, &format!("if {condition} {{ out[i] = input[i] * 3; }}"))).cost.unwrap();
+    let split = |condition: &str| {
+        step(&small(64, &format!("if {condition} {{ out[i] = input[i] * 3; }}"))).cost.unwrap()
+    };
     let (by_warp, by_lane) = (split("(i & 32) == 0"), split("(i & 1) == 0"));
     assert_eq!((by_warp.divergent_branches, by_warp.utilisation), (0, 1.0));
-    assert_eq!((by_lane.divergent_branches, by_lane.lane_instructions), (2, by_warp.lane_instructions));
+    assert_eq!(
+        (by_lane.divergent_branches, by_lane.lane_instructions),
+        (2, by_warp.lane_instructions)
+    );
     assert!(by_lane.warp_instructions > by_warp.warp_instructions && by_lane.utilisation < 0.8);
 }
 

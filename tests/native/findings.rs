@@ -1,6 +1,6 @@
 use crate::support::case;
 use crate::{kinds, small, step};
-use lanelab::experiment::Schedule;
+use experiment::Schedule;
 
 fn said(body: &str) -> String {
     let finding = step(&small(8, body)).findings.remove(0);
@@ -27,7 +27,11 @@ fn a_race_names_lanes_element_and_lines_once() {
     let report = step(&small(64, "tile[i] = input[i];\nout[i] = tile[63 - i];"));
     let [race] = &report.findings[..] else { panic!("{:?}", report.findings) };
     assert_eq!((&race.lines[..], race.count), (&[4, 5][..], 64));
-    assert!(["`tile[63]`", "ane 0", "ane 63"].iter().all(|words| race.message.contains(words)), "{}", race.message);
+    assert!(
+        ["`tile[63]`", "ane 0", "ane 63"].iter().all(|words| race.message.contains(words)),
+        "{}",
+        race.message
+    );
     assert!(race.help.as_ref().unwrap().contains("barrier"));
 }
 
@@ -37,7 +41,12 @@ fn a_race_that_lock_step_hides_leads_with_a_schedule_that_goes_wrong() {
     experiment.source = Some(experiment.text().replace("    workgroupBarrier();\n", ""));
     let replay = step(&experiment).replay.unwrap();
     let ([wrong, right], values) = (replay.schedules.unwrap(), replay.difference.unwrap().values);
-    assert!(wrong != Schedule::LockStep && right == Schedule::LockStep && values[0] != "80" && values[1] == "80");
+    assert!(
+        wrong != Schedule::LockStep
+            && right == Schedule::LockStep
+            && values[0] != "80"
+            && values[1] == "80"
+    );
 }
 
 #[test]
@@ -58,7 +67,11 @@ fn advice_is_given_without_being_an_error() {
         (small(64, "out[i] = subgroupAdd(input[i]);"), "width-dependent"),
     ] {
         let report = step(&experiment);
-        assert!(kinds(&report).contains(&advice.into()) && !report.has_errors(), "{advice}: {:?}", report.findings);
+        assert!(
+            kinds(&report).contains(&advice.into()) && !report.has_errors(),
+            "{advice}: {:?}",
+            report.findings
+        );
     }
 }
 
@@ -70,7 +83,9 @@ fn a_runaway_loop_names_the_lanes_still_in_it() {
 #[test]
 fn cuda_orders_only_the_lanes_that_a_fence_or_a_mask_reaches() {
     let races = |body: &str, blocks: u32, threads: u32| {
-        let source = format!("__global__ void k(int *o) {{ int i = blockIdx.x * blockDim.x + threadIdx.x; {body} }}");
+        let source = format!(
+            "__global__ void k(int *o) {{ int i = blockIdx.x * blockDim.x + threadIdx.x; {body} }}"
+        );
         let fields = serde_json::json!({
             "language": "cuda", "source": source, "workgroups": [blocks], "workgroup_size": [threads], "args": { "o": { "i32": { "len": 8 } } },
         });
@@ -78,6 +93,7 @@ fn cuda_orders_only_the_lanes_that_a_fence_or_a_mask_reaches() {
     };
     let hand_over = "if (i == 0) { o[0] = 1; __threadfence_block(); atomicExch(o + 1, 1); } if (i == 1 && atomicAdd(o + 1, 0)) o[2] = o[0];";
     assert_eq!([races(hand_over, 1, 2), races(hand_over, 2, 1)], [false, true]);
-    let swap = |partner| format!("o[i] = i; __syncwarp(i < 2 ? 3 : 12); o[4 + i] = o[i ^ {partner}];");
+    let swap =
+        |partner| format!("o[i] = i; __syncwarp(i < 2 ? 3 : 12); o[4 + i] = o[i ^ {partner}];");
     assert_eq!([races(&swap(1), 1, 4), races(&swap(2), 1, 4)], [false, true]);
 }

@@ -1,7 +1,7 @@
 use crate::small;
-use lanelab::experiment::Experiment;
-use lanelab::trace::flow::{Flow, Kind};
-use lanelab::view::Session;
+use engine::Session;
+use experiment::Experiment;
+use trace::flow::{Flow, Kind};
 
 const LOAD: &str = "tile[i] = input[i]; workgroupBarrier();";
 
@@ -12,7 +12,8 @@ fn flow(experiment: &Experiment) -> Flow {
 /// For each row that combines values, each node's column with the columns that it was made from.
 fn edges(flow: &Flow) -> Vec<Vec<(u32, Vec<u32>)>> {
     let edge = |&id: &u32| {
-        let mut from: Vec<u32> = flow.sources[&id].iter().map(|&source| flow.column(source)).collect();
+        let mut from: Vec<u32> =
+            flow.sources[&id].iter().map(|&source| flow.column(source)).collect();
         from.sort_unstable();
         (from.len() > 1).then_some((flow.column(id), from))
     };
@@ -34,7 +35,8 @@ fn tree(first_stride: u32, operator: &str, partner: &str) -> String {
 fn a_sum_and_an_or_make_the_halving_tree() {
     for operator in ["+", "|"] {
         let flow = flow(&small(8, &tree(4, operator, "i + s")));
-        let wanted = [4, 2, 1].map(|stride| (0..stride).map(|i| (i, vec![i, i + stride])).collect::<Vec<_>>());
+        let wanted = [4, 2, 1]
+            .map(|stride| (0..stride).map(|i| (i, vec![i, i + stride])).collect::<Vec<_>>());
         assert_eq!((edges(&flow), flow.work, flow.depth), (wanted.to_vec(), 7, 3));
         assert!(flow.reduction.is_some_and(|it| it.dropped.is_empty() && it.repeated.is_empty()));
     }
@@ -65,7 +67,8 @@ fn a_sorting_network_has_every_comparator_swap_or_no_swap() {
         if a < 3 { let x = tile[a]; let y = tile[a + 1]; if x > y { tile[a] = y; tile[a + 1] = x; } } workgroupBarrier(); } out[i] = tile[i];";
     for input in [[1, 2, 3, 4], [4, 3, 2, 1], [2, 1, 4, 3]] {
         let mut experiment = small(4, &format!("{LOAD} {body}"));
-        experiment.args["input"] = serde_json::from_value(serde_json::json!({ "u32": input })).unwrap();
+        experiment.args["input"] =
+            serde_json::from_value(serde_json::json!({ "u32": input })).unwrap();
         let flow = flow(&experiment);
         let pair = |&id: &u32| match flow.node(id).kind {
             Kind::Sorted { partner } if flow.column(id) < flow.column(partner) => {
@@ -73,7 +76,8 @@ fn a_sorting_network_has_every_comparator_swap_or_no_swap() {
             }
             _ => None,
         };
-        let pairs: Vec<_> = flow.rows.iter().flat_map(|row| row.nodes.iter().filter_map(pair)).collect();
+        let pairs: Vec<_> =
+            flow.rows.iter().flat_map(|row| row.nodes.iter().filter_map(pair)).collect();
         assert_eq!(pairs, [(0, 1), (2, 3), (1, 2)].repeat(2), "{input:?}");
     }
 }
@@ -92,6 +96,10 @@ fn workgroups_and_launches_join_into_one_tree() {
     let experiment = crate::support::case("wgsl/two-launches-sum-any-size").experiment;
     let flow = flow(&experiment);
     let root = *flow.rows.last().unwrap().nodes.last().unwrap();
-    let leaves = flow.ancestry(root).into_iter().filter(|&id| matches!(flow.node(id).kind, Kind::Input(..))).count();
+    let leaves = flow
+        .ancestry(root)
+        .into_iter()
+        .filter(|&id| matches!(flow.node(id).kind, Kind::Input(..)))
+        .count();
     assert_eq!(leaves as i64, experiment.sizes["n"]);
 }

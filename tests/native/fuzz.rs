@@ -3,8 +3,8 @@
 use crate::command::scratch;
 use crate::support::generated::{Kernel, check_generated};
 use crate::support::{edges, hostile, run, seeds};
-use lanelab::engine::{Backend, Engine};
-use lanelab::experiment::{Experiment, Language};
+use engine::{Backend, Engine};
+use experiment::{Experiment, Language};
 use pollster::block_on;
 use std::process::Command;
 
@@ -31,7 +31,12 @@ fn damaged_input_is_survived() {
 #[test]
 fn deep_and_large_kernels_run_or_are_refused() {
     let check = || block_on(hostile::check_growth(keep_in("last-grown.json")));
-    std::thread::Builder::new().stack_size(lanelab::cli::STACK_BYTES).spawn(check).unwrap().join().unwrap();
+    std::thread::Builder::new()
+        .stack_size(lanelab::cli::STACK_BYTES)
+        .spawn(check)
+        .unwrap()
+        .join()
+        .unwrap();
 }
 
 /// `script` gets the kernel's file as `$1`, its lanes as `$2` and a setting as `$3`, and reads and writes the three
@@ -43,10 +48,15 @@ fn compare_with_toolchain(language: Language, script: &str, settings: [&str; 2])
         let Some(experiment) = kernel.experiment(language) else { continue };
         let file = scratch(&format!("generated.{}", language.extension()), experiment.text());
         let input = format!("{file}.in");
-        std::fs::write(&input, [bytemuck::cast_slice(&kernel.data), &[0; 8192][..]].concat()).unwrap();
+        std::fs::write(&input, [bytemuck::cast_slice(&kernel.data), &[0; 8192][..]].concat())
+            .unwrap();
         let [real, again] = settings.map(|setting| {
             let arguments = ["-ec", script, "sh", &file, &kernel.lanes.to_string(), setting];
-            Command::new("sh").args(arguments).stdin(std::fs::File::open(&input).unwrap()).output().unwrap()
+            Command::new("sh")
+                .args(arguments)
+                .stdin(std::fs::File::open(&input).unwrap())
+                .output()
+                .unwrap()
         });
         tried += 1;
         if real.status.success() && real.stdout == again.stdout {

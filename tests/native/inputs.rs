@@ -1,5 +1,5 @@
-use lanelab::engine::{Backend, fit};
-use lanelab::experiment::{Experiment, Language, Sizes};
+use engine::{Backend, fit};
+use experiment::{Experiment, Language, Sizes};
 
 const DOUBLE: &str =
     "@group(0) @binding(0) var<storage> a: array<u32>; @group(0) @binding(1) var<storage, read_write> b: array<u32>;
@@ -30,7 +30,10 @@ fn a_writable_binding_that_the_kernel_never_uses_is_still_an_output() {
     let mut experiment = Experiment::new(Language::Wgsl, &DOUBLE.replace("b[id.x] =", "_ ="));
     fit(&mut experiment, None).unwrap();
     for backend in [Backend::Step, Backend::Simd, Backend::Gpu] {
-        assert!(lanelab::cli::run(&experiment, backend).unwrap().outputs.unwrap().contains_key("b"), "{backend:?}");
+        assert!(
+            lanelab::cli::run(&experiment, backend).unwrap().outputs.unwrap().contains_key("b"),
+            "{backend:?}"
+        );
     }
 }
 
@@ -49,6 +52,10 @@ fn a_pasted_kernel_gets_the_block_that_its_tile_implies() {
         let source = format!("__global__ void k(int *o) {{ int t = threadIdx.x; {body} }}");
         let mut experiment = Experiment::new(Language::Cuda, &source);
         fit(&mut experiment, None).unwrap();
-        assert_eq!(experiment.dispatches().unwrap()[0].setup.workgroup_size, Some(wanted), "{body}");
+        assert_eq!(
+            experiment.dispatches().unwrap()[0].setup.workgroup_size,
+            Some(wanted),
+            "{body}"
+        );
     }
 }

@@ -1,7 +1,7 @@
 //! What only large launches do: threads, and grids longer than a device allows.
 
-use lanelab::engine::{Backend, Engine, Options, Target, fit};
-use lanelab::experiment::{Experiment, Language};
+use engine::{Backend, Engine, Options, Target, fit};
+use experiment::{Experiment, Language};
 use serde_json::{Value, json};
 
 fn outputs(experiment: &Experiment, backend: Backend, threads: u32) -> Value {
@@ -26,14 +26,19 @@ fn threads_lose_no_atomic_and_no_neighbouring_store() {
     let wanted = json!({ "totals": { "u32": [210_000, 210_000, 419_999] }, "odd": { "u32": odd } });
     for (backend, threads) in [(Backend::Simd, 1), (Backend::Simd, 4), (Backend::Gpu, 1)] {
         let experiment = serde_json::from_value(fields.clone()).unwrap();
-        assert!(outputs(&experiment, backend, threads) == wanted, "{backend:?} with {threads} threads");
+        assert!(
+            outputs(&experiment, backend, threads) == wanted,
+            "{backend:?} with {threads} threads"
+        );
     }
 }
 
 #[test]
 fn the_tuned_reduction_is_right_at_awkward_sizes() {
     for n in [1u32, 4097, 100_003] {
-        let values: Vec<u32> = (1..=n.next_multiple_of(4)).map(|i| i.wrapping_mul(2_654_435_761) >> (i % 29)).collect();
+        let values: Vec<u32> = (1..=n.next_multiple_of(4))
+            .map(|i| i.wrapping_mul(2_654_435_761) >> (i % 29))
+            .collect();
         let joins: [fn(u32, u32) -> u32; 4] = [u32::wrapping_add, u32::min, u32::max, |a, b| a | b];
         for (operation, join) in joins.into_iter().enumerate() {
             let fields = json!({
@@ -43,7 +48,11 @@ fn the_tuned_reduction_is_right_at_awkward_sizes() {
             let experiment = crate::wgsl(include_str!("../../shaders/reduce.wgsl"), fields);
             let wanted = values[..n as usize].iter().copied().reduce(join);
             for backend in [Backend::Step, Backend::Simd, Backend::Gpu] {
-                assert_eq!(outputs(&experiment, backend, 2)["result"]["u32"][0], json!(wanted), "{n} on {backend:?}");
+                assert_eq!(
+                    outputs(&experiment, backend, 2)["result"]["u32"][0],
+                    json!(wanted),
+                    "{n} on {backend:?}"
+                );
             }
         }
     }
@@ -70,20 +79,34 @@ fn vector_maths_stays_within_a_few_units_in_the_last_place() {
         out[i] = make_float4(expf(x[i]), logf(x[i]), sinf(x[i]), cosf(x[i]));
     }";
     let mut random = fastrand::Rng::with_seed(1);
-    let any = |i| if i % 2 == 0 { f32::from_bits(random.u32(..0x7F80_0000)) } else { 220.0 * random.f32() - 110.0 };
+    let any = |i| {
+        if i % 2 == 0 {
+            f32::from_bits(random.u32(..0x7F80_0000))
+        } else {
+            220.0 * random.f32() - 110.0
+        }
+    };
     let x: Vec<f32> = (0..64_000).map(any).collect();
     let fields = json!({
         "language": "cuda", "source": source, "workgroups": [1000], "workgroup_size": [64],
         "args": { "x": { "f32": x }, "out": { "f32": { "len": 256_000 } } },
     });
     let experiment = serde_json::from_value(fields).unwrap();
-    let bytes =
-        pollster::block_on(crate::support::run(&mut Engine::new(|| 0.0), &experiment, Backend::Simd)).unwrap().1;
+    let bytes = pollster::block_on(crate::support::run(
+        &mut Engine::new(|| 0.0),
+        &experiment,
+        Backend::Simd,
+    ))
+    .unwrap()
+    .1;
     for (&x, found) in x.iter().zip(bytes.chunks(16)) {
-        let exact = [f64::exp, f64::ln, f64::sin, f64::cos].map(|function| function(x.into()) as f32);
-        for (exact, found) in exact.into_iter().zip(bytemuck::pod_read_unaligned::<[f32; 4]>(found)) {
+        let exact =
+            [f64::exp, f64::ln, f64::sin, f64::cos].map(|function| function(x.into()) as f32);
+        for (exact, found) in exact.into_iter().zip(bytemuck::pod_read_unaligned::<[f32; 4]>(found))
+        {
             assert!(
-                exact.to_bits().abs_diff(found.to_bits()) <= 3 || (exact.is_nan() && found.is_nan()),
+                exact.to_bits().abs_diff(found.to_bits()) <= 3
+                    || (exact.is_nan() && found.is_nan()),
                 "{x}: {found}, not {exact}"
             );
         }
@@ -94,9 +117,11 @@ fn vector_maths_stays_within_a_few_units_in_the_last_place() {
 fn a_branch_that_becomes_a_select_reads_what_it_has_just_assigned() {
     let source = "__device__ int first(int x) { for (int k = 0; k < 2; k++) if (x == k) return k; return x; }
         __global__ void k(int *o) { o[threadIdx.x] = o[threadIdx.x] ? first(7) : 1; }";
-    let fields =
-        json!({ "language": "cuda", "source": source, "workgroup_size": [2], "args": { "o": { "i32": [0, 5] } } });
-    assert_eq!(outputs(&serde_json::from_value(fields).unwrap(), Backend::Simd, 1)["o"]["i32"], json!([1, 7]));
+    let fields = json!({ "language": "cuda", "source": source, "workgroup_size": [2], "args": { "o": { "i32": [0, 5] } } });
+    assert_eq!(
+        outputs(&serde_json::from_value(fields).unwrap(), Backend::Simd, 1)["o"]["i32"],
+        json!([1, 7])
+    );
 }
 
 /// Mesa's software adapter binds 128 MiB. One that binds more runs all three whole.
@@ -112,13 +137,21 @@ fn buffers_too_large_to_bind_are_timed_in_pieces_where_that_gives_the_same_resul
         });
         // A clock that leaps, so that one sample is enough.
         let clock = || std::time::UNIX_EPOCH.elapsed().unwrap().as_secs_f64() * 1e9;
-        pollster::block_on(Engine::new(clock).time(&serde_json::from_value(fields).unwrap(), 34 << 20, Target::Gpu))
+        pollster::block_on(Engine::new(clock).time(
+            &serde_json::from_value(fields).unwrap(),
+            34 << 20,
+            Target::Gpu,
+        ))
     };
     let check = time("o[i] = v[i].x + 1;", "n/4").unwrap().check;
     assert!(["✓ agrees, in 2 pieces", "the reference"].contains(&check.as_str()), "{check}");
     assert_eq!(time("if (threadIdx.x == 0) atomicAdd(o, v[i].y);", "1").unwrap().check, check);
     let refusal = time("o[i] = v[i].x + i;", "n/4").err().unwrap_or_default();
-    assert_eq!(refusal.contains("in pieces the kernel gives another result"), check.contains("pieces"), "{refusal}");
+    assert_eq!(
+        refusal.contains("in pieces the kernel gives another result"),
+        check.contains("pieces"),
+        "{refusal}"
+    );
 }
 
 #[test]

@@ -11,12 +11,14 @@ mod inputs;
 mod large;
 mod lessons;
 mod races;
+mod released;
 mod rewind;
+#[allow(dead_code, reason = "each test program uses a part of it")]
 #[path = "../support/mod.rs"]
 mod support;
 
-use lanelab::engine::{Backend, Report};
-use lanelab::experiment::Experiment;
+use engine::{Backend, Report};
+use experiment::Experiment;
 use serde_json::{Value, json};
 
 /// A WGSL experiment. `fields` are added to its JSON.
@@ -33,7 +35,10 @@ fn small(lanes: u32, body: &str) -> Experiment {
          @compute @workgroup_size({lanes}) fn main(@builtin(local_invocation_index) i: u32) {{\n{body}\n}}"
     );
     let input: Vec<u32> = (1..=lanes).collect();
-    wgsl(&source, json!({ "args": { "input": { "u32": input }, "out": { "u32": { "len": lanes } } } }))
+    wgsl(
+        &source,
+        json!({ "args": { "input": { "u32": input }, "out": { "u32": { "len": lanes } } } }),
+    )
 }
 
 fn step(experiment: &Experiment) -> Report {

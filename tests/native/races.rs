@@ -1,8 +1,8 @@
 //! The race detector against a reference that compares every pair of accesses.
 
 use crate::{step, wgsl};
-use lanelab::experiment::Schedule;
-use lanelab::finding::Kind;
+use base::finding::Kind;
+use experiment::Schedule;
 use serde_json::json;
 
 const LANES: u32 = 4;
@@ -42,9 +42,14 @@ fn generate(random: &mut fastrand::Rng) -> Vec<Line> {
 fn reference_finds_a_race(lines: &[Line], workgroups: u32) -> bool {
     let mut accesses = vec![];
     for (at, line) in lines.iter().enumerate() {
-        let Line::Access { shared, writes, active, stride, group_stride, offset } = *line else { continue };
-        let epoch = lines[..at].iter().filter(|&&earlier| earlier == Line::Barrier { shared }).count();
-        for (group, lane) in (0..workgroups).flat_map(|group| (0..active).map(move |lane| (group, lane))) {
+        let Line::Access { shared, writes, active, stride, group_stride, offset } = *line else {
+            continue;
+        };
+        let epoch =
+            lines[..at].iter().filter(|&&earlier| earlier == Line::Barrier { shared }).count();
+        for (group, lane) in
+            (0..workgroups).flat_map(|group| (0..active).map(move |lane| (group, lane)))
+        {
             accesses.push((
                 (shared, (lane * stride + group * group_stride + offset) % CELLS),
                 writes,
@@ -55,15 +60,17 @@ fn reference_finds_a_race(lines: &[Line], workgroups: u32) -> bool {
         }
     }
     accesses.iter().any(|a| {
-        accesses
-            .iter()
-            .any(|b| a.0 == b.0 && (a.1 || b.1) && if a.2 == b.2 { a.3 != b.3 && a.4 == b.4 } else { !a.0.0 })
+        accesses.iter().any(|b| {
+            a.0 == b.0 && (a.1 || b.1) && if a.2 == b.2 { a.3 != b.3 && a.4 == b.4 } else { !a.0.0 }
+        })
     })
 }
 
 fn detector_finds_a_race(lines: &[Line], workgroups: u32, schedule: Schedule) -> bool {
     let text = |line: &Line| match *line {
-        Line::Barrier { shared } => format!("{}Barrier();\n", if shared { "workgroup" } else { "storage" }),
+        Line::Barrier { shared } => {
+            format!("{}Barrier();\n", if shared { "workgroup" } else { "storage" })
+        }
         Line::Access { shared, writes, active, stride, group_stride, offset } => {
             let cell = format!(
                 "{}[(i * {stride} + w.x * {group_stride} + {offset}) % {CELLS}]",
@@ -81,10 +88,13 @@ fn detector_finds_a_race(lines: &[Line], workgroups: u32, schedule: Schedule) ->
          var v = i;\n{}}}",
         lines.iter().map(text).collect::<String>()
     );
-    let fields =
-        json!({ "workgroups": [workgroups], "schedule": schedule, "args": { "data": { "u32": { "len": CELLS } } } });
-    let errors: Vec<Kind> =
-        step(&wgsl(&source, fields)).findings.iter().map(|it| it.kind).filter(|kind| kind.is_error()).collect();
+    let fields = json!({ "workgroups": [workgroups], "schedule": schedule, "args": { "data": { "u32": { "len": CELLS } } } });
+    let errors: Vec<Kind> = step(&wgsl(&source, fields))
+        .findings
+        .iter()
+        .map(|it| it.kind)
+        .filter(|kind| kind.is_error())
+        .collect();
     assert!(errors.iter().all(|&kind| kind == Kind::DataRace), "{errors:?} in {source}");
     !errors.is_empty()
 }
@@ -94,7 +104,8 @@ fn the_detector_agrees_with_brute_force_under_every_schedule() {
     let (mut random, mut racy) = (fastrand::Rng::with_seed(1), 0);
     for _ in 0..600 {
         let (lines, workgroups) = (generate(&mut random), random.u32(1..=2));
-        let schedule = [Schedule::LockStep, Schedule::Reversed, Schedule::Random(random.u32(..))][random.usize(..3)];
+        let schedule = [Schedule::LockStep, Schedule::Reversed, Schedule::Random(random.u32(..))]
+            [random.usize(..3)];
         let wanted = reference_finds_a_race(&lines, workgroups);
         assert_eq!(detector_finds_a_race(&lines, workgroups, schedule), wanted, "{lines:?}");
         racy += u32::from(wanted);
@@ -107,12 +118,16 @@ fn deleting_a_barrier_is_noticed_exactly_when_it_was_needed() {
     let (mut random, mut needed) = (fastrand::Rng::with_seed(2), 0);
     while needed < 50 {
         let lines = generate(&mut random);
-        for at in (0..lines.len())
-            .filter(|&at| matches!(lines[at], Line::Barrier { .. }) && !reference_finds_a_race(&lines, 1))
-        {
+        for at in (0..lines.len()).filter(|&at| {
+            matches!(lines[at], Line::Barrier { .. }) && !reference_finds_a_race(&lines, 1)
+        }) {
             let without = [&lines[..at], &lines[at + 1..]].concat();
             let wanted = reference_finds_a_race(&without, 1);
-            assert_eq!(detector_finds_a_race(&without, 1, Schedule::LockStep), wanted, "{without:?}");
+            assert_eq!(
+                detector_finds_a_race(&without, 1, Schedule::LockStep),
+                wanted,
+                "{without:?}"
+            );
             needed += u32::from(wanted);
         }
     }

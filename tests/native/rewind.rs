@@ -1,16 +1,24 @@
 use crate::support::cases;
-use lanelab::engine::inputs;
-use lanelab::experiment::{Experiment, Schedule};
-use lanelab::step::Machine;
-use lanelab::view::Session;
+use engine::Session;
+use engine::inputs;
+use experiment::{Experiment, Schedule};
 use std::hash::{BuildHasher, Hash};
+use step::Machine;
 
 fn fingerprint(machine: &Machine) -> u64 {
     fn hash(value: impl Hash) -> u64 {
         rustc_hash::FxBuildHasher.hash_one(value)
     }
     let group = machine.now().group;
-    hash((&machine.buffers, &group.registers, &group.memories, &group.pcs, &group.active, group.index, group.launch))
+    hash((
+        &machine.buffers,
+        &group.registers,
+        &group.memories,
+        &group.pcs,
+        &group.active,
+        group.index,
+        group.launch,
+    ))
 }
 
 #[test]
@@ -18,11 +26,18 @@ fn any_step_reached_in_any_order_has_the_state_of_the_straight_run() {
     let mut random = fastrand::Rng::with_seed(7);
     for case in cases().filter(|case| case.name.starts_with("wgsl/")) {
         let schedule =
-            [Schedule::LockStep, Schedule::WarpByWarp, Schedule::Reversed, Schedule::Random(3)][random.usize(..4)];
+            [Schedule::LockStep, Schedule::WarpByWarp, Schedule::Reversed, Schedule::Random(3)]
+                [random.usize(..4)];
         let experiment = Experiment { schedule: Some(schedule), ..case.experiment };
-        let Ok(Session { program, trace, .. }) = Session::open(&experiment, false) else { continue };
-        let mut machine =
-            Machine::new(program.clone(), inputs(&experiment, &program).unwrap(), schedule, experiment.step_budget());
+        let Ok(Session { program, trace, .. }) = Session::open(&experiment, false) else {
+            continue;
+        };
+        let mut machine = Machine::new(
+            program.clone(),
+            inputs(&experiment, &program).unwrap(),
+            schedule,
+            experiment.step_budget(),
+        );
         let mut steps: Vec<u32> = (0..12).map(|_| random.u32(1..=trace.last_step())).collect();
         steps.sort_unstable();
         let straight = steps.into_iter().map(|step| {

@@ -1,9 +1,9 @@
 //! Race-free kernels from a seed. One body serves every language, inside the frames in `tests/generated`.
 
 use super::run;
+use engine::{Backend, Engine};
+use experiment::{Experiment, Language};
 use fastrand::Rng;
-use lanelab::engine::{Backend, Engine};
-use lanelab::experiment::{Experiment, Language};
 use serde_json::json;
 
 /// In the order of `Language::ALL`.
@@ -14,10 +14,12 @@ const FRAMES: [&str; 5] = [
     include_str!("../generated/frame.ispc"),
     include_str!("../generated/frame.cpp"),
 ];
-const EDGES: [u32; 12] = [0, 1, 2, 31, 32, 33, 255, 0xFFFF, 0x7FFF_FFFF, 0x8000_0000, 0xFFFF_FFFE, 0xFFFF_FFFF];
+const EDGES: [u32; 12] =
+    [0, 1, 2, 31, 32, 33, 255, 0xFFFF, 0x7FFF_FFFF, 0x8000_0000, 0xFFFF_FFFE, 0xFFFF_FFFF];
 
 /// `$e` is an expression, `$v` one that is no constant, `$c` a condition, `$x` a variable and `$k` a constant.
-const LEAVES: &[&str] = &["a", "b", "c", "d", "i", "lane", "v.x", "v.w", "data[i]", "data[i + 3u]", "data[7]", "p[1]"];
+const LEAVES: &[&str] =
+    &["a", "b", "c", "d", "i", "lane", "v.x", "v.w", "data[i]", "data[i + 3u]", "data[7]", "p[1]"];
 const EXPRESSIONS: &[&str] = &[
     "($v + $e)",
     "($v - $e)",
@@ -111,10 +113,13 @@ impl Writer {
         for piece in pieces {
             text += &match &piece[..1] {
                 "x" => self.pick(&LEAVES[..4]).into(),
-                "e" if self.random.u32(..4) == 0 => format!("{}u", EDGES[self.random.u32(..12) as usize]),
+                "e" if self.random.u32(..4) == 0 => {
+                    format!("{}u", EDGES[self.random.u32(..12) as usize])
+                }
                 "e" | "v" => self.expression(depth.min(3)),
                 "c" => {
-                    let condition = self.pick(if depth > 1 { CONDITIONS } else { &CONDITIONS[..5] });
+                    let condition =
+                        self.pick(if depth > 1 { CONDITIONS } else { &CONDITIONS[..5] });
                     self.expand(condition, depth.min(3).saturating_sub(1), false)
                 }
                 kind => self.statements(depth - 1, kind == "l" || (in_loop && kind == "s")),
@@ -151,25 +156,33 @@ impl Writer {
 
 impl Kernel {
     pub fn new(seed: u64) -> Kernel {
-        let mut writer = Writer { random: Rng::with_seed(seed), is_wide: seed % 4 > 1, may_return: false };
-        let mut body = "var a = data[i]; var b = data[i + 128u]; var c = lane; var d = 9u;\n".to_owned();
+        let mut writer =
+            Writer { random: Rng::with_seed(seed), is_wide: seed % 4 > 1, may_return: false };
+        let mut body =
+            "var a = data[i]; var b = data[i + 128u]; var c = lane; var d = 9u;\n".to_owned();
         let has_barriers = seed % 2 == 1;
         if has_barriers {
-            body +=
-                &writer.expand(&format!("$s{EXCHANGE}for (var r = 0u; r < 2u; r++) {{\n$s{EXCHANGE}}}\n"), 4, false);
+            body += &writer.expand(
+                &format!("$s{EXCHANGE}for (var r = 0u; r < 2u; r++) {{\n$s{EXCHANGE}}}\n"),
+                4,
+                false,
+            );
         }
         writer.may_return = true;
         body += &writer.statements(5, false);
         body += "out[4u * i] += a; out[4u * i + 1u] += b; out[4u * i + 2u] += c ^ d; out[4u * i + 3u] += v.y + p[2];";
         let Writer { mut random, is_wide, .. } = writer;
-        let (lanes, width) = ([1, 5, 16, 32, 48, 64][random.u32(..6) as usize], 4 << random.u32(..3));
-        let data = (0..1024).map(|_| if random.bool() { EDGES[random.u32(..12) as usize] } else { random.u32(..) });
+        let (lanes, width) =
+            ([1, 5, 16, 32, 48, 64][random.u32(..6) as usize], 4 << random.u32(..3));
+        let data = (0..1024)
+            .map(|_| if random.bool() { EDGES[random.u32(..12) as usize] } else { random.u32(..) });
         Kernel { lanes, data: data.collect(), body, width, has_barriers, is_wide }
     }
 
     /// Nothing where the language lacks what the kernel uses.
     pub fn experiment(&self, language: Language) -> Option<Experiment> {
-        let frame = FRAMES[language as usize].replace("COMMON", include_str!("../generated/common.h"));
+        let frame =
+            FRAMES[language as usize].replace("COMMON", include_str!("../generated/common.h"));
         let mut fields = json!({
             "language": language,
             "source": frame.replace("BODY", &self.body).replace("LANES", &self.lanes.to_string()),
@@ -194,11 +207,14 @@ pub async fn check_generated(seeds: std::ops::Range<u64>) {
     let mut engine = Engine::new(|| 0.0);
     for seed in seeds {
         let (kernel, mut first) = (Kernel::new(seed), None);
-        for experiment in Language::ALL.into_iter().filter_map(|language| kernel.experiment(language)) {
+        for experiment in
+            Language::ALL.into_iter().filter_map(|language| kernel.experiment(language))
+        {
             for backend in [Backend::Step, Backend::Simd, Backend::Gpu] {
                 let context = format!("seed {seed} on {backend:?}:\n{}\n", experiment.text());
-                let (report, outputs) =
-                    run(&mut engine, &experiment, backend).await.unwrap_or_else(|it| panic!("{context}{it}"));
+                let (report, outputs) = run(&mut engine, &experiment, backend)
+                    .await
+                    .unwrap_or_else(|it| panic!("{context}{it}"));
                 assert!(!report.has_errors(), "{context}{:?}", report.findings);
                 assert!(outputs == *first.get_or_insert(outputs.clone()), "{context}differs");
             }

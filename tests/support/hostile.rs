@@ -1,10 +1,10 @@
 //! Input that is broken or past a limit must get an answer, never a panic, a hang or a stack overflow.
 
 use super::cases;
+use engine::{Engine, Options, compile, fit};
+use experiment::{Experiment, Language};
 use fastrand::Rng;
-use lanelab::engine::{Engine, Options, compile, fit};
-use lanelab::experiment::{Experiment, Language};
-use lanelab::link::Link;
+use protocol::link::Link;
 
 const SPLINTERS: &[&str] = &[
     "(",
@@ -59,7 +59,8 @@ fn mutate(text: &str, random: &mut Rng) -> String {
     let mut words: Vec<&str> = text
         .split_inclusive(|c: char| !c.is_alphanumeric() && c != '_')
         .flat_map(|word| {
-            let (name, mark) = word.split_at(word.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '_').len());
+            let (name, mark) = word
+                .split_at(word.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '_').len());
             [name, mark].into_iter().filter(|part| !part.is_empty())
         })
         .collect();
@@ -74,8 +75,8 @@ fn mutate(text: &str, random: &mut Rng) -> String {
             3 => words.truncate(at + 1),
             // A name for a name keeps the syntax, and so reaches further in.
             _ => {
-                if let [Some(at), Some(other)] =
-                    [at, other].map(|from| words[from..].iter().position(is_name).map(|it| from + it))
+                if let [Some(at), Some(other)] = [at, other]
+                    .map(|from| words[from..].iter().position(is_name).map(|it| from + it))
                 {
                     words[at] = words[other];
                 }
@@ -88,8 +89,8 @@ fn mutate(text: &str, random: &mut Rng) -> String {
 async fn survive(engine: &mut Engine, mut experiment: Experiment) -> bool {
     experiment.step_limit = Some(2000);
     if let Ok(program) = compile(&experiment) {
-        lanelab::simd::compile(&program, lanelab::simd::Mode::PLAIN);
-        program.device_kernels().for_each(|(_, kernel)| _ = lanelab::gpu::print(&program, kernel));
+        simd::compile(&program, simd::Mode::PLAIN);
+        program.device_kernels().for_each(|(_, kernel)| _ = gpu::print(&program, kernel));
     }
     _ = fit(&mut experiment.clone(), None);
     engine.run(&experiment, &Options::default()).await.is_ok_and(|report| report.outputs.is_some())
@@ -102,13 +103,20 @@ pub async fn check_mutations(seeds: std::ops::Range<u64>, announce: impl Fn(&Exp
         let (mut random, original) = (Rng::with_seed(seed << 16 | tried & 0xFFFF), case.experiment);
         let source = Some(mutate(original.text(), &mut random));
         let fields = Experiment { source: None, ..original.clone() };
-        let reread = Experiment::from_json(&mutate(&serde_json::to_string(&fields).unwrap(), &mut random));
-        let mut link = Link { experiment: original.clone(), ..Link::default() }.fragment().unwrap().into_bytes();
+        let reread =
+            Experiment::from_json(&mutate(&serde_json::to_string(&fields).unwrap(), &mut random));
+        let mut link = Link { experiment: original.clone(), ..Link::default() }
+            .fragment()
+            .unwrap()
+            .into_bytes();
         let at = random.u32(..link.len() as u32) as usize;
         link[at] = random.alphanumeric() as u8;
-        let decoded = Link::read(&String::from_utf8(link).unwrap()).ok().map(|link| link.experiment);
+        let decoded =
+            Link::read(&String::from_utf8(link).unwrap()).ok().map(|link| link.experiment);
         let reread = reread.ok().map(|it| Experiment { source: original.source.clone(), ..it });
-        for experiment in [Some(Experiment { source, ..original }), reread, decoded].into_iter().flatten() {
+        for experiment in
+            [Some(Experiment { source, ..original }), reread, decoded].into_iter().flatten()
+        {
             announce(&experiment);
             ran += u64::from(survive(&mut engine, experiment).await);
         }
@@ -119,17 +127,27 @@ pub async fn check_mutations(seeds: std::ops::Range<u64>, announce: impl Fn(&Exp
 
 /// Kernels that grow with `n`, each in one way.
 fn growing(n: usize) -> Vec<(Language, String)> {
-    let nest = |open: &str, core: &str, close: &str| [open.repeat(n), core.into(), close.repeat(n)].concat();
-    let chain = |line: &dyn Fn(usize, usize) -> String| (1..=n).map(|k| line(k, k - 1)).collect::<String>();
-    let backwards = |line: &dyn Fn(usize, usize) -> String| (1..=n).rev().map(|k| line(k, k - 1)).collect::<String>();
+    let nest = |open: &str, core: &str, close: &str| {
+        [open.repeat(n), core.into(), close.repeat(n)].concat()
+    };
+    let chain =
+        |line: &dyn Fn(usize, usize) -> String| (1..=n).map(|k| line(k, k - 1)).collect::<String>();
+    let backwards = |line: &dyn Fn(usize, usize) -> String| {
+        (1..=n).rev().map(|k| line(k, k - 1)).collect::<String>()
+    };
     let cuda = |head: String, body: String| {
-        (Language::Cuda, format!("{head}\n__global__ void k(int *o) {{ int x = o[0]; {body} o[1] = x; }}"))
+        (
+            Language::Cuda,
+            format!("{head}\n__global__ void k(int *o) {{ int x = o[0]; {body} o[1] = x; }}"),
+        )
     };
     let wgsl = |head: String, body: String| {
         let binding = "@group(0) @binding(0) var<storage, read_write> o: array<i32>;";
         (
             Language::Wgsl,
-            format!("{binding} {head}\n@compute @workgroup_size(1) fn k() {{ var x = o[0]; {body} o[1] = x; }}"),
+            format!(
+                "{binding} {head}\n@compute @workgroup_size(1) fn k() {{ var x = o[0]; {body} o[1] = x; }}"
+            ),
         )
     };
     let bodies = [
@@ -147,8 +165,10 @@ fn growing(n: usize) -> Vec<(Language, String)> {
         format!("while(x<1){{x++;{}}}", nest("if(x==1){continue;}", "", "")),
         format!("if({}){{x++;}}", nest("x==1||", "x==2", "")),
     ];
-    let mut all: Vec<_> =
-        bodies.iter().flat_map(|body| [cuda(String::new(), body.clone()), wgsl(String::new(), body.clone())]).collect();
+    let mut all: Vec<_> = bodies
+        .iter()
+        .flat_map(|body| [cuda(String::new(), body.clone()), wgsl(String::new(), body.clone())])
+        .collect();
     all.extend([
         cuda(String::new(), format!("x = {};", nest("x?1:", "x", ""))),
         cuda(String::new(), nest("x=", "x;", "")),

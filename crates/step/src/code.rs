@@ -1,0 +1,137 @@
+//! A kernel's statements laid out in a line.
+//!
+//! Everything that waits lies later in the line than everything that it waits for. So running the lanes with the
+//! lowest program counter first gives the reconvergence of a mask stack, and any lane can still run alone.
+
+use base::source::Span;
+use ir::{Inst, Kernel, Label, Reg, SiteId, Stmt};
+use std::ops::Range;
+
+pub enum Code {
+    Inst(Inst, Span),
+    /// Lanes where the condition is false go to `otherwise`. `branch` indexes [`Listing::conditions`].
+    Branch {
+        condition: Reg,
+        otherwise: u32,
+        branch: usize,
+    },
+    Jump(u32),
+    /// The lane is done, by a `return` or else by reaching the end.
+    End {
+        returned: bool,
+    },
+}
+
+/// A stretch of code that lanes can be inside or outside of.
+#[derive(Clone, Debug)]
+pub struct Region {
+    pub code: Range<u32>,
+    pub kind: RegionKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RegionKind {
+    Arm { branch: usize, taken: bool },
+    Loop(Span),
+    Block,
+}
+
+#[derive(Default)]
+pub struct Listing {
+    pub code: Vec<Code>,
+    /// Outer ones before those inside them.
+    pub regions: Vec<Region>,
+    /// The source of each branch's condition.
+    pub conditions: Vec<Span>,
+    /// Where each statement's step begins.
+    pub steps: Vec<u32>,
+    /// Whether lanes can only be scheduled a subgroup at a time.
+    pub moves_in_subgroups: bool,
+    exits: Vec<(Label, usize)>,
+}
+
+impl Listing {
+    pub fn new(kernel: &Kernel) -> Listing {
+        let moves_in_subgroups = kernel.lock_step || kernel.uses_subgroups();
+        let mut listing = Listing {
+            steps: vec![0; kernel.sites.len()],
+            moves_in_subgroups,
+            ..Listing::default()
+        };
+        listing.block(&kernel.body);
+        listing.code.push(Code::End { returned: false });
+        listing
+    }
+
+    /// The regions round a statement, outermost first.
+    pub fn around(&self, site: SiteId) -> impl DoubleEndedIterator<Item = &Region> {
+        let pc = self.steps[site.index()];
+        self.regions.iter().filter(move |region| region.code.contains(&pc))
+    }
+
+    fn here(&self) -> u32 {
+        self.code.len() as u32
+    }
+
+    fn region(&mut self, kind: RegionKind, fill: impl FnOnce(&mut Listing)) {
+        let index = self.regions.len();
+        self.regions.push(Region { code: self.here()..0, kind });
+        fill(self);
+        self.regions[index].code.end = self.here();
+    }
+
+    fn land_exits(&mut self, label: Label) {
+        let target = self.here();
+        self.exits
+            .extract_if(.., |(exit, _)| *exit == label)
+            .for_each(|(_, at)| self.code[at] = Code::Jump(target));
+    }
+
+    fn block(&mut self, block: &[Stmt]) {
+        for stmt in block {
+            let start = self.code.len();
+            match stmt {
+                Stmt::Inst(inst, span) => {
+                    if let Inst::Step(site) = inst {
+                        self.steps[site.index()] = self.here();
+                    }
+                    self.code.push(Code::Inst(inst.clone(), *span));
+                }
+                Stmt::If { condition, then, otherwise, span } => {
+                    let branch = self.conditions.len();
+                    self.conditions.push(*span);
+                    self.code.push(Code::Jump(0));
+                    self.region(RegionKind::Arm { branch, taken: true }, |listing| {
+                        listing.block(then)
+                    });
+                    let skip = self.code.len();
+                    self.code.extend((!otherwise.is_empty()).then_some(Code::Jump(0)));
+                    self.code[start] =
+                        Code::Branch { condition: *condition, otherwise: self.here(), branch };
+                    if !otherwise.is_empty() {
+                        self.region(RegionKind::Arm { branch, taken: false }, |listing| {
+                            listing.block(otherwise)
+                        });
+                        self.code[skip] = Code::Jump(self.here());
+                    }
+                }
+                Stmt::Block { label, body } => {
+                    self.region(RegionKind::Block, |listing| listing.block(body));
+                    self.land_exits(*label);
+                }
+                Stmt::Loop { label, body, span } => {
+                    self.region(RegionKind::Loop(*span), |listing| {
+                        listing.block(body);
+                        listing.code.push(Code::Jump(start as u32));
+                    });
+                    self.land_exits(*label);
+                }
+                Stmt::Exit(Label::KERNEL) => self.code.push(Code::End { returned: true }),
+                Stmt::Exit(label) => {
+                    self.exits.push((*label, start));
+                    self.code.push(Code::Jump(0));
+                }
+            }
+        }
+    }
+}
