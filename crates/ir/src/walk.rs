@@ -1,12 +1,14 @@
 //! Visiting the statements of a kernel, and the operands of an instruction.
 
-use super::{Address, Block, Inst, Label, MemoryId, Reg, Stmt};
+use crate::{Address, Block, Inst, Label, MemoryId, Reg, Stmt};
 
 /// Visits parents before their children.
 pub fn for_each_stmt<'a>(block: &'a [Stmt], visit: &mut dyn FnMut(&'a Stmt)) {
     for stmt in block {
         visit(stmt);
-        stmt.blocks().for_each(|inner| for_each_stmt(inner, visit));
+        for inner in stmt.blocks() {
+            for_each_stmt(inner, visit);
+        }
     }
 }
 
@@ -18,21 +20,28 @@ pub fn for_each_inst<'a>(block: &'a [Stmt], visit: &mut dyn FnMut(&'a Inst)) {
     });
 }
 
-pub fn any_inst(block: &[Stmt], test: impl Fn(&Inst) -> bool) -> bool {
+pub fn any_stmt(block: &[Stmt], test: impl Fn(&Stmt) -> bool) -> bool {
     let mut found = false;
-    for_each_inst(block, &mut |inst| found |= test(inst));
+    for_each_stmt(block, &mut |stmt| found |= test(stmt));
     found
+}
+
+pub fn any_inst(block: &[Stmt], test: impl Fn(&Inst) -> bool) -> bool {
+    any_stmt(block, |stmt| matches!(stmt, Stmt::Inst(inst, _) if test(inst)))
 }
 
 /// Visits children before their parents.
 pub fn for_each_block_mut(block: &mut Block, visit: &mut dyn FnMut(&mut Block)) {
     for stmt in block.iter_mut() {
-        stmt.blocks_mut().for_each(|inner| for_each_block_mut(inner, visit));
+        for inner in stmt.blocks_mut() {
+            for_each_block_mut(inner, visit);
+        }
     }
     visit(block);
 }
 
 impl Stmt {
+    /// The blocks directly inside this statement.
     pub fn blocks(&self) -> impl Iterator<Item = &Block> {
         let blocks = match self {
             Stmt::If { then, otherwise, .. } => [Some(then), Some(otherwise)],
@@ -51,13 +60,23 @@ impl Stmt {
         blocks.into_iter().flatten()
     }
 
+    /// The label that a block or loop bears.
+    pub fn label(&self) -> Option<Label> {
+        match self {
+            Stmt::Block { label, .. } | Stmt::Loop { label, .. } => Some(*label),
+            Stmt::Inst(..) | Stmt::If { .. } | Stmt::Exit(_) => None,
+        }
+    }
+
+    /// Whether it is a barrier, or holds one at any depth.
     pub fn has_barrier(&self) -> bool {
         any_inst(std::slice::from_ref(self), |inst| matches!(inst, Inst::Barrier(_)))
     }
 
     /// The labels outside this statement that exits in it lead to.
     pub fn escapes(&self) -> Vec<Label> {
-        let (mut inner, mut exits) = (vec![], vec![]);
+        let mut inner = vec![];
+        let mut exits = vec![];
         for_each_stmt(std::slice::from_ref(self), &mut |stmt| match stmt {
             Stmt::Block { label, .. } | Stmt::Loop { label, .. } => inner.push(*label),
             Stmt::Exit(label) if !inner.contains(label) && !exits.contains(label) => {
@@ -111,10 +130,9 @@ impl Inst {
     }
 
     pub fn memory(&self) -> Option<MemoryId> {
-        if let Inst::Reset(memory) = self {
-            Some(*memory)
-        } else {
-            self.address().map(|address| address.memory)
+        match self {
+            Inst::Reset(memory) => Some(*memory),
+            _ => self.address().map(|address| address.memory),
         }
     }
 
@@ -152,37 +170,47 @@ impl Inst {
     }
 
     pub fn replace_operands(&mut self, replace: &mut dyn FnMut(Reg) -> Reg) {
-        let mut each = |regs: &mut [Reg]| regs.iter_mut().for_each(|reg| *reg = replace(*reg));
+        let mut replace_in_place = |reg: &mut Reg| *reg = replace(*reg);
         match self {
-            Inst::Compute { args, .. } => each(args),
-            Inst::Launch { workgroups, .. } => each(workgroups),
+            Inst::Compute { args: regs, .. } | Inst::Launch { workgroups: regs, .. } => {
+                regs.iter_mut().for_each(&mut replace_in_place);
+            }
             Inst::Store { values, .. } | Inst::Print { values, .. } | Inst::Note { values, .. } => {
-                each(values)
+                values.iter_mut().for_each(&mut replace_in_place);
             }
             Inst::Require { holds: reg, .. } | Inst::SubgroupBarrier { party: reg } => {
-                *reg = replace(*reg)
+                replace_in_place(reg);
             }
             Inst::Atomic { value, expected: other, .. }
             | Inst::Collective { value, lane: other, .. } => {
-                (*value, *other) = (replace(*value), replace(*other));
+                replace_in_place(value);
+                replace_in_place(other);
             }
-            _ => {}
+            Inst::Builtin { .. }
+            | Inst::Forget { .. }
+            | Inst::Reset(_)
+            | Inst::Load { .. }
+            | Inst::Barrier(_)
+            | Inst::Fence { .. }
+            | Inst::Step(_) => {}
         }
         if let Some(address) = self.address_mut() {
-            address.offset = replace(address.offset);
-            address
-                .subscripts
-                .iter_mut()
-                .for_each(|subscript| subscript.index = replace(subscript.index));
+            replace_in_place(&mut address.offset);
+            for subscript in &mut address.subscripts {
+                replace_in_place(&mut subscript.index);
+            }
         }
     }
 
     /// Whether it does nothing but give its results.
     pub fn is_pure(&self) -> bool {
-        use Inst::*;
         matches!(
             self,
-            Compute { .. } | Builtin { .. } | Forget { .. } | Load { .. } | Collective { .. }
+            Inst::Compute { .. }
+                | Inst::Builtin { .. }
+                | Inst::Forget { .. }
+                | Inst::Load { .. }
+                | Inst::Collective { .. }
         )
     }
 }

@@ -1,304 +1,283 @@
-//! Prepares a kernel for a compiler: drops what only the stepper needs, then forwards values, folds constants, shares
-//! repeated operations and removes dead code. Afterwards every load and store moves one scalar.
+//! Prepares a kernel for a compiler. Afterwards every load and store moves one scalar, and nothing
+//! is left of what only the stepper needs.
+//!
+//! One walk copies the old body through a [`Builder`], which folds constants. On the way it
+//!
+//! - replaces each temporary whose value turns out to be in another register already;
+//! - forwards the value last assigned to a variable to the reads that follow;
+//! - shares an operation with an earlier one on the same operands;
+//! - keeps only the arm that a constant condition takes;
+//! - makes integer arithmetic cheaper (`arithmetic`).
+//!
+//! Forwarding and sharing rest on what is `Known` at each point. A nested block starts with a copy
+//! of that, and what it learns is thrown away at its end, just as its temporaries go out of scope.
+//! After the block, the variables that it assigns are unknown; in a loop they are from the start.
+//!
+//! The walk leaves behind much that nothing reads, so dead code is removed last.
 
+mod arithmetic;
+mod dead_code;
 mod speed;
+#[cfg(test)]
+mod tests;
 
-use super::*;
-use rustc_hash::{FxHashMap, FxHashSet};
-use speed::is_cheap;
+pub use dead_code::remove_dead_code;
+
+use crate::{Address, Block, Builder, Contents, Form, Inst, Kernel, Label, Memory, MemoryId, Op};
+use crate::{Reg, Scalar, Stmt, Variable, for_each_inst, validate};
+use arithmetic::Computation;
+use rustc_hash::FxHashMap;
 
 /// The learner's name for each register that has one.
 pub type Names = FxHashMap<Reg, String>;
-
-pub fn variable_names(kernel: &Kernel, memories: &[Memory]) -> Names {
-    let mut names = Names::default();
-    for variable in &kernel.variables {
-        let ty = &memories[variable.memory.index()].ty;
-        let named = |&(offset, reg): &(u32, Reg)| {
-            (reg, format!("{}{}", variable.name, ty.leaf(offset.into(), 1).path))
-        };
-        names.extend(variable.registers.iter().flatten().map(named));
-    }
-    names
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Aim {
     /// The result follows the source, loop for loop.
     Legibility,
-    /// Also the rewrites in [`speed`].
+    /// Also unrolls loops, turns short branches into selections, and reorders sums.
     Speed,
 }
 
+/// Gives the kernel that `builder` has reopened a simpler `body`.
 pub fn simplify(builder: &mut Builder, body: Block, aim: Aim) -> Names {
-    let names = variable_names(&builder.kernel, &builder.memories);
-    let (replaced, relabelled, definitions) = Default::default();
-    let mut pass = Pass { builder, aim, names, replaced, relabelled, definitions };
-    pass.block(body, &mut Known::default());
-    let names = pass.names;
+    let mut simplifier = Simplifier {
+        names: variable_names(&builder.kernel, &builder.memories),
+        builder,
+        aim,
+        replaced: FxHashMap::default(),
+        relabelled: FxHashMap::default(),
+        definitions: FxHashMap::default(),
+    };
+    simplifier.block(body, &mut Known::default());
+    let names = simplifier.names;
+
     if aim == Aim::Speed {
-        speed::remove_overwritten(&mut builder.kernel);
+        dead_code::remove_overwritten(&mut builder.kernel);
     }
     remove_dead_code(&mut builder.kernel);
+    builder.kernel.form = Form::Simplified;
+    validate::after("simplify", &builder.kernel, &builder.memories);
     names
 }
 
-/// What holds at some point of the code.
+pub fn variable_names(kernel: &Kernel, memories: &[Memory]) -> Names {
+    let mut names = Names::default();
+    for variable in &kernel.variables {
+        names.extend(scalar_names(variable, &memories[variable.memory.index()]));
+    }
+    names
+}
+
+/// The registers that replaced the `memory` of `variable`, with names such as `position.x`.
+pub(crate) fn scalar_names(
+    variable: &Variable,
+    memory: &Memory,
+) -> impl Iterator<Item = (Reg, String)> {
+    variable.registers.iter().flatten().map(|&(offset, reg)| {
+        let path = memory.ty.leaf(offset.into(), 1).path;
+        (reg, format!("{}{path}", variable.name))
+    })
+}
+
+/// What holds at some point of the new code.
 #[derive(Clone, Default)]
 struct Known {
+    /// The constant or temporary that each variable equals.
     variables: FxHashMap<Reg, Reg>,
-    computed: FxHashMap<(Op, Scalar, [Reg; 3]), Reg>,
+    /// The register that holds the result of each computation.
+    computed: FxHashMap<Computation, Reg>,
 }
 
 impl Known {
-    fn forget_assigned(&mut self, stmt: &Stmt) {
+    /// Forgets what may not hold once `stmt` has run.
+    fn invalidate(&mut self, stmt: &Stmt) {
         for_each_inst(std::slice::from_ref(stmt), &mut |inst| {
-            inst.results().iter().for_each(|reg| _ = self.variables.remove(reg));
-            // Holding a value across a barrier costs more than computing it again.
+            for result in inst.results() {
+                self.variables.remove(result);
+            }
             if matches!(inst, Inst::Barrier(_)) {
-                self.computed.clear();
+                self.pass_barrier();
             }
         });
     }
+
+    /// Holding a value across a barrier costs more than computing it again.
+    fn pass_barrier(&mut self) {
+        self.computed.clear();
+    }
 }
 
-struct Pass<'a> {
+struct Simplifier<'a> {
     builder: &'a mut Builder,
     aim: Aim,
     names: Names,
+    /// The register that now stands for each old temporary.
     replaced: FxHashMap<Reg, Reg>,
     relabelled: FxHashMap<Label, Label>,
-    definitions: FxHashMap<Reg, (Op, [Reg; 3])>,
+    /// How each new temporary is computed.
+    definitions: FxHashMap<Reg, Computation>,
 }
 
-impl Pass<'_> {
-    fn nested(&mut self, block: Block, known: &Known) -> Block {
-        self.builder.open();
-        self.block(block, &mut known.clone());
-        self.builder.close()
-    }
-
+impl Simplifier<'_> {
     fn block(&mut self, block: Block, known: &mut Known) {
         for mut stmt in block {
+            // A constant condition may have left an exit in the middle of the block.
             if matches!(self.builder.kernel.body.last(), Some(Stmt::Exit(_))) {
                 return;
             }
-            // A renamed temporary may then have been replaced.
-            let replace = |reg: Reg| *self.replaced.get(&reg).unwrap_or(&reg);
-            stmt.replace_operands(&mut |reg| replace(replace(reg)));
+            // Twice, since a renamed temporary may then have been replaced.
+            let replacement = |reg: Reg| *self.replaced.get(&reg).unwrap_or(&reg);
+            stmt.replace_operands(&mut |reg| replacement(replacement(reg)));
             if self.aim == Aim::Speed {
                 self.rename(&mut stmt);
             }
-            match stmt {
-                Stmt::Loop { label, ref body, .. }
-                    if self.aim == Aim::Speed && self.unroll(label, body, known) => {}
-                Stmt::Inst(inst, span) => {
-                    self.builder.span = span;
-                    self.inst(inst, known);
-                }
-                Stmt::If { condition, then, otherwise, .. }
-                    if self.builder.known(condition).is_some() =>
-                {
-                    self.block(
-                        if self.builder.known(condition) == Some(1) { then } else { otherwise },
-                        known,
-                    );
-                }
-                _ => {
-                    let before = known.clone();
-                    known.forget_assigned(&stmt);
-                    let inside = if matches!(stmt, Stmt::Loop { .. }) { &*known } else { &before };
-                    stmt.blocks_mut()
-                        .for_each(|block| *block = self.nested(std::mem::take(block), inside));
-                    match stmt {
-                        Stmt::If { condition, then, otherwise, .. }
-                            if self.aim == Aim::Speed
-                                && is_cheap(&then)
-                                && is_cheap(&otherwise) =>
-                        {
-                            *known = before;
-                            self.choose(condition, [then, otherwise], known);
-                        }
-                        Stmt::Block { label, body } => self.builder.labelled(label, body),
-                        other => self.builder.push(other),
-                    }
+            self.stmt(stmt, known);
+        }
+    }
+
+    fn stmt(&mut self, stmt: Stmt, known: &mut Known) {
+        match stmt {
+            Stmt::Inst(inst, span) => {
+                self.builder.span = span;
+                self.inst(inst, known);
+            }
+            Stmt::If { condition, then, otherwise, .. }
+                if self.builder.known(condition).is_some() =>
+            {
+                let holds = self.builder.known(condition) == Some(1);
+                self.block(if holds { then } else { otherwise }, known);
+            }
+            Stmt::Loop { label, ref body, .. } => {
+                let is_unrolled = self.aim == Aim::Speed && self.try_unroll(label, body, known);
+                if !is_unrolled {
+                    self.control_flow(stmt, known);
                 }
             }
+            Stmt::If { .. } | Stmt::Block { .. } => self.control_flow(stmt, known),
+            Stmt::Exit(_) => self.builder.push(stmt),
+        }
+    }
+
+    /// Simplifies the blocks inside `stmt`, and appends it.
+    fn control_flow(&mut self, mut stmt: Stmt, known: &mut Known) {
+        let before = known.clone();
+        known.invalidate(&stmt);
+        // A loop's later passes begin where an earlier one ended.
+        let on_entry = if matches!(stmt, Stmt::Loop { .. }) { &*known } else { &before };
+        for block in stmt.blocks_mut() {
+            self.builder.open();
+            self.block(std::mem::take(block), &mut on_entry.clone());
+            *block = self.builder.close();
+        }
+        match stmt {
+            Stmt::If { condition, then, otherwise, .. }
+                if self.aim == Aim::Speed
+                    && speed::is_cheap(&then)
+                    && speed::is_cheap(&otherwise) =>
+            {
+                *known = before;
+                self.run_both_arms(condition, then, otherwise, known);
+            }
+            Stmt::Block { label, body } => self.builder.labelled(label, body),
+            other => self.builder.push(other),
         }
     }
 
     fn inst(&mut self, mut inst: Inst, known: &mut Known) {
-        let is_variable =
-            |builder: &Builder, reg: Reg| builder.kernel.registers[reg.index()].is_variable;
-        inst.address_mut().into_iter().for_each(|address| address.subscripts.clear());
+        if let Some(address) = inst.address_mut() {
+            address.subscripts.clear();
+        }
         match inst {
             Inst::Step(_) | Inst::Note { .. } | Inst::Require { .. } | Inst::Print { .. } => {}
             Inst::Forget { to, .. } => {
                 let zero = self.builder.like(to, 0.0);
-                self.inst(Inst::Compute { to, op: Op::Copy, args: [zero; 3] }, known);
+                self.write_variable(to, zero, known);
             }
             Inst::Reset(memory) => self.reset(memory),
-            Inst::Compute { to, args: [value, ..], .. } if is_variable(self.builder, to) => {
-                known.variables.insert(to, value);
-                if let Some(name) = self.names.get(&to).cloned() {
-                    self.names.entry(value).or_insert(name);
-                }
-                self.builder.emit(inst);
-            }
-            Inst::Compute { to, args: [variable, ..], .. }
-                if is_variable(self.builder, variable) =>
-            {
-                match known.variables.get(&variable) {
-                    Some(&value) => _ = self.replaced.insert(to, value),
-                    None => {
-                        known.variables.extend((self.aim == Aim::Speed).then_some((variable, to)));
-                        self.builder.emit(inst)
-                    }
-                }
-            }
             Inst::Compute { to, op, args } => {
-                let value = self.compute(op, self.builder.ty(to), args, known);
-                self.replaced.insert(to, value);
+                if self.builder.kernel.is_variable(to) {
+                    self.write_variable(to, args[0], known);
+                } else if self.builder.kernel.is_variable(args[0]) {
+                    self.read_variable(to, args[0], known);
+                } else {
+                    let computation = Computation { op, ty: self.builder.ty(to), args };
+                    let value = self.compute(computation, known);
+                    self.replaced.insert(to, value);
+                }
             }
             Inst::Load { to, scalar, address } => {
-                for (i, to) in (0..).zip(to) {
-                    let address = self.displaced(&address, i * scalar.size(), known);
+                for (component, to) in (0..).zip(to) {
+                    let address = self.displaced(&address, component * scalar.size(), known);
                     self.builder.emit(Inst::Load { to: vec![to], scalar, address });
                 }
             }
             Inst::Store { values, scalar, address } => {
-                for (i, value) in (0..).zip(values) {
-                    let address = self.displaced(&address, i * scalar.size(), known);
+                for (component, value) in (0..).zip(values) {
+                    let address = self.displaced(&address, component * scalar.size(), known);
                     self.builder.emit(Inst::Store { values: vec![value], scalar, address });
                 }
             }
             Inst::Barrier(_) => {
-                known.computed.clear();
+                known.pass_barrier();
                 self.builder.emit(inst);
             }
-            _ => self.builder.emit(inst),
+            Inst::Builtin { .. }
+            | Inst::Atomic { .. }
+            | Inst::Collective { .. }
+            | Inst::SubgroupBarrier { .. }
+            | Inst::Fence { .. }
+            | Inst::Launch { .. } => self.builder.emit(inst),
         }
+    }
+
+    fn write_variable(&mut self, variable: Reg, value: Reg, known: &mut Known) {
+        known.variables.insert(variable, value);
+        // Forwarding may leave the variable dead, so the value inherits its name.
+        if let Some(name) = self.names.get(&variable).cloned() {
+            self.names.entry(value).or_insert(name);
+        }
+        self.builder.assign(variable, value);
+    }
+
+    fn read_variable(&mut self, to: Reg, variable: Reg, known: &mut Known) {
+        if let Some(&value) = known.variables.get(&variable) {
+            self.replaced.insert(to, value);
+            return;
+        }
+        // Code reads better if it names the variable each time, and runs faster if it does not.
+        if self.aim == Aim::Speed {
+            known.variables.insert(variable, to);
+        }
+        self.builder.emit(Inst::copy(to, variable));
     }
 
     fn displaced(&mut self, address: &Address, bytes: u32, known: &mut Known) -> Address {
         let bytes = self.builder.u32(bytes);
-        Address {
-            offset: self.compute(
-                Op::Add,
-                Scalar::U32,
-                [address.offset, bytes, address.offset],
-                known,
-            ),
-            ..address.clone()
-        }
+        let offset = self.binary(Op::Add, Scalar::U32, address.offset, bytes, known);
+        Address { offset, ..address.clone() }
     }
 
-    fn compute(&mut self, op: Op, to: Scalar, args: [Reg; 3], known: &mut Known) -> Reg {
-        let from = self.builder.ty(args[0]);
-        let power_of_two = self
-            .builder
-            .known(args[1])
-            .filter(|it| it.is_power_of_two() && matches!(from, Scalar::U32 | Scalar::U64));
-        match (op, self.definitions.get(&args[0]).copied(), power_of_two) {
-            (Op::Copy, ..) => return args[0],
-            (Op::Div, _, Some(divisor)) => {
-                let count = self.builder.u32(divisor.ilog2());
-                return self.compute(Op::Shr, to, [args[0], count, args[0]], known);
-            }
-            (Op::Rem, _, Some(divisor)) => {
-                let mask = self.builder.constant(to, divisor - 1);
-                return self.compute(Op::And, to, [args[0], mask, args[0]], known);
-            }
-            _ if self.aim == Aim::Speed
-                && [from, to].iter().all(|ty| matches!(ty, Scalar::I32 | Scalar::U32))
-                && let Some(value) = self.constant_last(op, to, args, known) =>
-            {
-                return value;
-            }
-            // Two values that were widened from `u32` compare as they did before.
-            _ if op.is_comparison()
-                && let Some([a, b]) = self.before_widening(args) =>
-            {
-                return self.compute(op, to, [a, b, a], known);
-            }
-            // `size_t` arithmetic that only ends in an address needs 32 bits.
-            (Op::Convert, Some((inner, [a, b, _])), _)
-                if from.is_integer() && to.is_integer() && from.size() > to.size() =>
-            {
-                let narrow = |pass: &mut Self, reg: Reg, known: &mut Known| {
-                    pass.compute(Op::Convert, to, [reg; 3], known)
-                };
-                if inner == Op::Convert && !self.builder.ty(a).is_float() {
-                    return narrow(self, a, known);
-                }
-                if matches!(inner, Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor) {
-                    let (a, b) = (narrow(self, a, known), narrow(self, b, known));
-                    return self.compute(inner, to, [a, b, a], known);
-                }
-            }
-            _ => {}
-        }
-        let result = *known
-            .computed
-            .entry((op, to, args))
-            .or_insert_with(|| self.builder.compute(op, to, &args));
-        if !args.contains(&result) && self.builder.known(result).is_none() {
-            self.definitions.insert(result, (op, args));
-        }
-        result
-    }
-
-    fn before_widening(&mut self, [a, b, _]: [Reg; 3]) -> Option<[Reg; 2]> {
-        let mut narrow = |reg: Reg| match (self.builder.known(reg), self.definitions.get(&reg)) {
-            _ if self.builder.ty(reg) != Scalar::U64 => None,
-            (Some(bits), _) => Some(self.builder.u32(bits.try_into().ok()?)),
-            (_, Some(&(Op::Convert, [inner, ..]))) => {
-                (self.builder.ty(inner) == Scalar::U32).then_some(inner)
-            }
-            _ => None,
-        };
-        Some([narrow(a)?, narrow(b)?])
-    }
-
+    /// Clears a memory with a loop over its words, if it is to start with zeros.
     fn reset(&mut self, memory: MemoryId) {
-        let b = &mut *self.builder;
-        let Memory { size, contents: Contents::Zeros, .. } = b.memories[memory.index()] else {
+        let builder = &mut *self.builder;
+        let Memory { size, contents: Contents::Zeros, .. } = builder.memories[memory.index()]
+        else {
             return;
         };
-        let (cursor, label, zero) = (b.mutable(Scalar::U32), b.label(), b.u32(0));
-        b.assign(cursor, zero);
-        let body = b.block(|b| {
-            let offset = b.unary(Op::Copy, cursor);
-            let address = Address { offset, ..b.whole(memory, &Type::Scalar(Scalar::U32)).address };
-            b.emit(Inst::Store { values: vec![zero], scalar: Scalar::U32, address });
-            let next = b.with(Op::Add, offset, 4);
-            b.assign(cursor, next);
-            let done = b.with(Op::Ge, next, size);
-            b.branch(done, vec![Stmt::Exit(label)], vec![]);
+        let cursor = builder.mutable(Scalar::U32);
+        let label = builder.label();
+        let zero = builder.u32(0);
+        builder.assign(cursor, zero);
+        let body = builder.block(|builder| {
+            let offset = builder.unary(Op::Copy, cursor);
+            let address = Address::new(memory, offset);
+            builder.emit(Inst::Store { values: vec![zero], scalar: Scalar::U32, address });
+            let next = builder.with(Op::Add, offset, 4);
+            builder.assign(cursor, next);
+            let is_done = builder.with(Op::Ge, next, size);
+            builder.branch(is_done, vec![Stmt::Exit(label)], vec![]);
         });
-        b.push(Stmt::Loop { label, body, span: b.span });
+        builder.push(Stmt::Loop { label, body, span: builder.span });
     }
-}
-
-pub fn remove_dead_code(kernel: &mut Kernel) {
-    let (mut pending, mut sources) = (vec![], FxHashMap::<Reg, Vec<Reg>>::default());
-    for_each_stmt(&kernel.body, &mut |stmt| match stmt {
-        Stmt::Inst(inst, _) if inst.is_pure() => {
-            sources.entry(inst.results()[0]).or_default().extend(inst.operands())
-        }
-        _ => pending.extend(stmt.operands()),
-    });
-    let mut live = FxHashSet::default();
-    while let Some(reg) = pending.pop() {
-        if live.insert(reg) {
-            pending.extend(sources.remove(&reg).unwrap_or_default());
-        }
-    }
-    for_each_block_mut(&mut kernel.body, &mut |block| {
-        block.retain(|stmt| match stmt {
-            Stmt::Inst(inst, _) => !inst.is_pure() || live.contains(&inst.results()[0]),
-            Stmt::If { then, otherwise, .. } => !then.is_empty() || !otherwise.is_empty(),
-            _ => true,
-        });
-    });
 }

@@ -1,6 +1,7 @@
 //! Typed places in memory, and reading and writing them.
 
-use super::*;
+use crate::{Address, AtomicOp, Builder, Contents, Inst, Memory, MemoryId, Op, Reg, Run};
+use crate::{Scalar, Space, Subscript, Type};
 
 #[derive(Clone, Debug)]
 pub struct Place {
@@ -9,12 +10,22 @@ pub struct Place {
 }
 
 impl Builder {
+    pub fn memory(&mut self, name: &str, ty: &Type, space: Space, contents: Contents) -> MemoryId {
+        self.memories.push(Memory {
+            name: name.to_owned(),
+            ty: ty.clone(),
+            space,
+            size: u32::try_from(ty.size()).unwrap_or(u32::MAX),
+            span: self.span,
+            writable: true,
+            contents,
+        });
+        MemoryId(self.memories.len() as u32 - 1)
+    }
+
     /// All of `memory`, seen as a `ty`.
     pub fn whole(&mut self, memory: MemoryId, ty: &Type) -> Place {
-        Place {
-            address: Address { memory, offset: self.u32(0), subscripts: vec![], uniform: false },
-            ty: ty.clone(),
-        }
+        Place { address: Address::new(memory, self.u32(0)), ty: ty.clone() }
     }
 
     /// A new private variable, not yet in scope.
@@ -42,11 +53,13 @@ impl Builder {
             scalar.write(self.known(value)?, &mut bytes[offset as usize..]);
         }
         let contents = Contents::Bytes(bytes.into());
-        let same = |memory: &Memory| {
+        let is_same = |memory: &Memory| {
             memory.contents == contents && memory.name == name && !memory.writable
         };
-        let existing = self.memories.iter().position(same).map(|index| MemoryId(index as u32));
-        let memory = existing.unwrap_or_else(|| self.memory(name, ty, Space::Buffer, contents));
+        let memory = match self.memories.iter().position(is_same) {
+            Some(index) => MemoryId(index as u32),
+            None => self.memory(name, ty, Space::Buffer, contents),
+        };
         self.memories[memory.index()].writable = false;
         Some(self.whole(memory, ty))
     }
@@ -59,10 +72,13 @@ impl Builder {
     pub fn indexed(&mut self, address: &Address, index: Reg, stride: u32, len: u32) -> Address {
         let position = self.convert(index, Scalar::U32);
         let bytes = self.with(Op::Mul, position, stride);
-        let mut address =
-            Address { offset: self.binary(Op::Add, address.offset, bytes), ..address.clone() };
+        let offset = self.binary(Op::Add, address.offset, bytes);
+        let mut address = Address { offset, ..address.clone() };
+
         let subscript = Subscript { index, len, stride };
-        if self.known(index).is_none_or(|bits| !subscript.admits(self.ty(index).signed(bits))) {
+        let known_index = self.known(index).map(|bits| self.ty(index).signed(bits));
+        let is_surely_inside = known_index.is_some_and(|index| subscript.admits(index));
+        if !is_surely_inside {
             address.subscripts.push(subscript);
         }
         address
@@ -81,17 +97,15 @@ impl Builder {
     }
 
     pub fn store(&mut self, place: &Place, values: &[Reg]) {
-        let mut values = values.iter().copied();
+        let mut remaining = values.iter().copied();
         for Run { offset, scalar, len } in place.ty.runs() {
             let address = self.displaced(&place.address, offset);
-            self.emit(Inst::Store {
-                values: values.by_ref().take(len as usize).collect(),
-                scalar,
-                address,
-            });
+            let values = remaining.by_ref().take(len as usize).collect();
+            self.emit(Inst::Store { values, scalar, address });
         }
     }
 
+    /// Returns the value that was there before.
     pub fn atomic(
         &mut self,
         op: AtomicOp,
@@ -100,13 +114,8 @@ impl Builder {
         expected: Option<Reg>,
     ) -> Reg {
         let to = self.temporary(self.ty(value));
-        self.emit(Inst::Atomic {
-            to,
-            op,
-            value,
-            expected: expected.unwrap_or(value),
-            address: address.clone(),
-        });
+        let expected = expected.unwrap_or(value);
+        self.emit(Inst::Atomic { to, op, value, expected, address: address.clone() });
         to
     }
 

@@ -1,7 +1,21 @@
 //! Appends code to a kernel, folding constants as it goes.
+//!
+//! New statements always go to the end of `kernel.body`. To build a nested block, `open` sets that
+//! aside and starts an empty one; `close` hands back what was appended, and restores the other.
 
-use super::*;
+mod compose;
+mod place;
+mod source;
+#[cfg(test)]
+mod tests;
+
+pub use place::Place;
+
+use crate::{Block, Builtin, Collective, Inst, Kernel, Label, Memory, Op, Reg, Register, Scalar};
+use crate::{SiteId, Stmt, VariableId, for_each_block_mut, promote, validate};
+use base::source::Span;
 use rustc_hash::FxHashMap;
+use std::rc::Rc;
 
 #[derive(Default)]
 pub struct Builder {
@@ -31,17 +45,23 @@ impl Builder {
 
     /// Takes up a finished kernel to rewrite it, and gives back its old body.
     pub fn reopen(memories: Vec<Memory>, mut kernel: Kernel) -> (Builder, Block) {
-        let registers = (0..).map(Reg).zip(&kernel.registers);
-        let constants =
-            registers.filter_map(|(reg, it)| Some(((it.ty, it.constant?), reg))).collect();
+        let mut constants = FxHashMap::default();
+        for (reg, register) in (0..).map(Reg).zip(&kernel.registers) {
+            if let Some(bits) = register.constant {
+                constants.insert((register.ty, bits), reg);
+            }
+        }
         let body = std::mem::take(&mut kernel.body);
         (Builder { memories, kernel, constants, ..Builder::default() }, body)
     }
 
-    /// Moves into registers the private variables that are only addressed by constants.
+    /// Moves into registers the private variables that are only addressed by constants, and drops
+    /// what can never run.
     pub fn finish(mut self) -> (Vec<Memory>, Kernel) {
         promote::promote(&mut self);
-        tidy(&mut self.kernel);
+        for_each_block_mut(&mut self.kernel.body, &mut drop_unreachable);
+        source::drop_idle_resumptions(&mut self.kernel);
+        validate::after("lowering", &self.kernel, &self.memories);
         (self.memories, self.kernel)
     }
 
@@ -49,6 +69,7 @@ impl Builder {
         self.kernel.ty(reg)
     }
 
+    /// The bits of `reg`, if it is a constant.
     pub fn known(&self, reg: Reg) -> Option<u64> {
         self.kernel.constant(reg)
     }
@@ -68,12 +89,13 @@ impl Builder {
     }
 
     pub fn constant(&mut self, ty: Scalar, bits: u64) -> Reg {
-        let key = (ty.widened(), bits & ty.widened().mask());
-        if let Some(&reg) = self.constants.get(&key) {
+        let ty = ty.widened();
+        let bits = bits & ty.mask();
+        if let Some(&reg) = self.constants.get(&(ty, bits)) {
             return reg;
         }
-        let reg = self.register(key.0, Some(key.1), false);
-        self.constants.insert(key, reg);
+        let reg = self.register(ty, Some(bits), false);
+        self.constants.insert((ty, bits), reg);
         reg
     }
 
@@ -103,8 +125,8 @@ impl Builder {
     /// Applies `op`, with a result of type `to`.
     pub fn compute(&mut self, op: Op, to: Scalar, operands: &[Reg]) -> Reg {
         let args = [0, 1, 2].map(|i| *operands.get(i).unwrap_or(&operands[0]));
-        if let [Some(a), Some(b), Some(c)] = args.map(|arg| self.known(arg)) {
-            return self.constant(to, op.eval(self.ty(args[0]), to, [a, b, c]));
+        if let [Some(first), Some(second), Some(third)] = args.map(|arg| self.known(arg)) {
+            return self.constant(to, op.eval(self.ty(args[0]), to, [first, second, third]));
         }
         if let Some(same) = self.unchanged(op, to, args) {
             return same;
@@ -115,36 +137,38 @@ impl Builder {
     }
 
     /// The operand that `op` would hand back as it is.
-    fn unchanged(&self, op: Op, to: Scalar, [a, b, c]: [Reg; 3]) -> Option<Reg> {
-        let neutral = |reg: Reg| !to.is_float() && self.known(reg) == Some(op.identity(to));
+    fn unchanged(&self, op: Op, to: Scalar, [left, right, condition]: [Reg; 3]) -> Option<Reg> {
+        let is_neutral = |reg: Reg| !to.is_float() && self.known(reg) == Some(op.identity(to));
         let same = match op {
-            Op::Convert | Op::Bitcast if self.ty(a) == to => a,
-            Op::Select => [b, a][self.known(c)? as usize],
-            Op::Add | Op::Mul | Op::And | Op::Or | Op::Xor if neutral(a) => b,
-            Op::Add | Op::Mul | Op::And | Op::Or | Op::Xor | Op::Sub | Op::Shl | Op::Shr
-                if neutral(b) =>
-            {
-                a
-            }
+            Op::Convert | Op::Bitcast if self.ty(left) == to => left,
+            Op::Select => match self.known(condition)? {
+                0 => right,
+                _ => left,
+            },
+            Op::Add | Op::Mul | Op::And | Op::Or | Op::Xor if is_neutral(left) => right,
+            Op::Add | Op::Mul | Op::And | Op::Or | Op::Xor if is_neutral(right) => left,
+            Op::Sub | Op::Shl | Op::Shr if is_neutral(right) => left,
             _ => return None,
         };
         // A variable may change before the result is used.
-        (!self.kernel.registers[same.index()].is_variable).then_some(same)
+        if self.kernel.is_variable(same) { None } else { Some(same) }
     }
 
-    pub fn unary(&mut self, op: Op, a: Reg) -> Reg {
-        self.compute(op, self.ty(a), &[a])
+    pub fn unary(&mut self, op: Op, operand: Reg) -> Reg {
+        self.compute(op, self.ty(operand), &[operand])
     }
 
-    pub fn binary(&mut self, op: Op, a: Reg, b: Reg) -> Reg {
-        let b = if matches!(op, Op::Shl | Op::Shr) { self.convert(b, Scalar::U32) } else { b };
-        self.compute(op, if op.is_comparison() { Scalar::Bool } else { self.ty(a) }, &[a, b])
+    pub fn binary(&mut self, op: Op, left: Reg, right: Reg) -> Reg {
+        let is_shift = matches!(op, Op::Shl | Op::Shr);
+        let right = if is_shift { self.convert(right, Scalar::U32) } else { right };
+        let to = if op.is_comparison() { Scalar::Bool } else { self.ty(left) };
+        self.compute(op, to, &[left, right])
     }
 
-    /// `a op value`, for a constant `value`.
-    pub fn with(&mut self, op: Op, a: Reg, value: impl Into<f64>) -> Reg {
-        let b = self.like(a, value.into());
-        self.binary(op, a, b)
+    /// `left op right`, for a constant `right`.
+    pub fn with(&mut self, op: Op, left: Reg, right: impl Into<f64>) -> Reg {
+        let right = self.like(left, right.into());
+        self.binary(op, left, right)
     }
 
     pub fn select(&mut self, condition: Reg, if_true: Reg, if_false: Reg) -> Reg {
@@ -152,8 +176,8 @@ impl Builder {
     }
 
     /// Converts by value; a narrow type's result stays in its wider register.
-    pub fn convert(&mut self, a: Reg, to: Scalar) -> Reg {
-        let wide = self.compute(Op::Convert, to.widened(), &[a]);
+    pub fn convert(&mut self, value: Reg, to: Scalar) -> Reg {
+        let wide = self.compute(Op::Convert, to.widened(), &[value]);
         match to {
             Scalar::U8 | Scalar::U16 => self.with(Op::And, wide, to.mask() as u32),
             Scalar::I8 | Scalar::I16 => {
@@ -168,12 +192,12 @@ impl Builder {
         }
     }
 
-    pub fn bitcast(&mut self, a: Reg, to: Scalar) -> Reg {
-        self.compute(Op::Bitcast, to, &[a])
+    pub fn bitcast(&mut self, value: Reg, to: Scalar) -> Reg {
+        self.compute(Op::Bitcast, to, &[value])
     }
 
     pub fn assign(&mut self, variable: Reg, value: Reg) {
-        self.emit(Inst::Compute { to: variable, op: Op::Copy, args: [value; 3] });
+        self.emit(Inst::copy(variable, value));
     }
 
     pub fn builtin(&mut self, builtin: Builtin) -> Reg {
@@ -221,6 +245,30 @@ impl Builder {
         self.close()
     }
 
+    /// Replaces each instruction that is `wanted`, at any depth, by what `replace` appends for it.
+    /// The new code gets the old instruction's span.
+    pub fn rewrite(
+        &mut self,
+        wanted: impl Fn(&Builder, &Inst) -> bool,
+        mut replace: impl FnMut(&mut Builder, Inst),
+    ) {
+        let mut body = std::mem::take(&mut self.kernel.body);
+        for_each_block_mut(&mut body, &mut |block| {
+            self.open();
+            for stmt in block.drain(..) {
+                match stmt {
+                    Stmt::Inst(inst, span) if wanted(self, &inst) => {
+                        self.span = span;
+                        replace(self, inst);
+                    }
+                    other => self.push(other),
+                }
+            }
+            *block = self.close();
+        });
+        self.kernel.body = body;
+    }
+
     pub fn branch(&mut self, condition: Reg, then: Block, otherwise: Block) {
         self.push(Stmt::If { condition, then, otherwise, span: self.span });
     }
@@ -230,12 +278,14 @@ impl Builder {
         self.branch(condition, then, vec![]);
     }
 
-    /// Appends a block that exits to `label` leave. If none does, its statements stand for themselves.
+    /// Appends a block that exits to `label` leave. If none does, its statements stand for
+    /// themselves.
     pub fn labelled(&mut self, label: Label, mut body: Block) {
         if matches!(body.last(), Some(Stmt::Exit(last)) if *last == label) {
             body.pop();
         }
-        // What precedes the first exit stays outside, so that its temporaries are still in scope after the block.
+        // What precedes the first exit stays outside, so that its temporaries are still in scope
+        // after the block.
         let first_exit =
             body.iter().position(|stmt| stmt.escapes().contains(&label)).unwrap_or(body.len());
         self.kernel.body.extend(body.drain(..first_exit));
@@ -243,84 +293,10 @@ impl Builder {
             self.push(Stmt::Block { label, body });
         }
     }
-
-    /// Begins a source statement.
-    pub fn step(&mut self, span: Span, kind: SiteKind) -> &mut Site {
-        let id = SiteId(self.kernel.sites.len() as u32);
-        self.kernel.sites.push(Site {
-            span,
-            kind,
-            scope: self.scope,
-            calls: self.calls.clone(),
-            ..Site::default()
-        });
-        (self.span, self.site) = (span, Some(id));
-        self.emit(Inst::Step(id));
-        &mut self.kernel.sites[id.index()]
-    }
-
-    /// Goes on with the statement at `caller` after a call that it made.
-    pub fn resume(&mut self, caller: Option<SiteId>) {
-        if let Some(id) = caller.filter(|_| caller != self.site) {
-            let site = self.kernel.site(id).clone();
-            *self.step(site.span, SiteKind::Resumed) = Site { kind: SiteKind::Resumed, ..site };
-        }
-    }
-
-    pub fn note(&mut self, values: &[Reg], is_call: bool) {
-        const LONGEST: usize = 16;
-        let computed = is_call || values.iter().any(|&value| self.known(value).is_none());
-        if computed && (1..=LONGEST).contains(&values.len()) && !self.span.is_empty() {
-            self.emit(Inst::Note { values: values.to_vec(), is_call });
-        }
-    }
-
-    pub fn memory(&mut self, name: &str, ty: &Type, space: Space, contents: Contents) -> MemoryId {
-        let size = u32::try_from(ty.size()).unwrap_or(u32::MAX);
-        let (name, ty) = (name.to_owned(), ty.clone());
-        self.memories.push(Memory {
-            name,
-            ty,
-            space,
-            size,
-            span: self.span,
-            writable: true,
-            contents,
-        });
-        MemoryId(self.memories.len() as u32 - 1)
-    }
-
-    /// Brings `memory` into scope under `name`.
-    pub fn reveal(&mut self, name: &str, memory: MemoryId) {
-        self.kernel.variables.push(Variable {
-            name: name.to_owned(),
-            memory,
-            outer: self.scope,
-            registers: None,
-        });
-        self.scope = Some(VariableId(self.kernel.variables.len() as u32 - 1));
-        if let Some(site) = self.site.map(|id| &mut self.kernel.sites[id.index()])
-            && site.calls.len() == self.calls.len()
-        {
-            site.scope = self.scope;
-        }
-    }
 }
 
-/// Drops unreachable code, and the steps that resume a statement with nothing left to do.
-fn tidy(kernel: &mut Kernel) {
-    let sites = &kernel.sites;
-    for_each_block_mut(&mut kernel.body, &mut |block| {
-        if let Some(exit) = block.iter().position(|stmt| matches!(stmt, Stmt::Exit(_))) {
-            block.truncate(exit + 1);
-        }
-        let mut busy = (1..=block.len())
-            .map(|next| !matches!(block.get(next), None | Some(Stmt::Inst(Inst::Step(_), _))))
-            .collect::<Vec<_>>()
-            .into_iter();
-        block.retain(|stmt| {
-            let resumes = matches!(stmt, Stmt::Inst(Inst::Step(id), _) if sites[id.index()].kind == SiteKind::Resumed);
-            busy.next() == Some(true) || !resumes
-        });
-    });
+fn drop_unreachable(block: &mut Block) {
+    if let Some(exit) = block.iter().position(|stmt| matches!(stmt, Stmt::Exit(_))) {
+        block.truncate(exit + 1);
+    }
 }
