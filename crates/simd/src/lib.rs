@@ -15,6 +15,9 @@ mod memory;
 mod offsets;
 mod prepare;
 mod regions;
+mod scalar;
+#[cfg(test)]
+mod testing;
 
 pub use host::Host;
 #[cfg(target_arch = "wasm32")]
@@ -209,7 +212,7 @@ fn reserve(top: &mut u32, size: u32) -> u32 {
 fn grid_loop(workgroup: u32) -> Function {
     let mut function = Function::new([(4, ValType::I32)]);
     let ([x, y, z, area, batch, next, end, total, result], counter) =
-        (std::array::from_fn(|local| local as u32), memory::atomically_at(0, 4));
+        (std::array::from_fn(|local| local as u32), scalar::atomically_at(0, 4));
     let mut code = function.instructions();
     code.local_get(x)
         .local_get(y)
