@@ -1,4 +1,6 @@
 //! WGSL's tokens, for the facts about the text that naga's module no longer has.
+//!
+//! Any text has tokens, so that they can be looked at before naga has judged it.
 
 use base::source::Span;
 use logos::{Lexer, Logos};
@@ -7,27 +9,16 @@ use logos::{Lexer, Logos};
 #[logos(skip r"[ \t\r\n\x0b\x0c\u{85}\u{200e}\u{200f}\u{2028}\u{2029}]+")]
 #[logos(skip(r"//[^\n]*", allow_greedy = true))]
 pub enum Kind {
+    /// A name or a keyword.
     #[regex(r"[A-Za-z_][A-Za-z0-9_]*")]
     Word,
     #[regex(r"\.?[0-9]([0-9A-Za-z_.]|[eEpP][+-][0-9])*")]
     Number,
     #[regex(r"->|&&|\|\||\+\+|--|(<<|>>|[-+*/%&|^<>=!])=?|[~@(){}\[\],;:.]")]
-    #[token("/*", block_comment)]
+    #[token("/*", skip_block_comment)]
     Symbol,
+    /// A character that WGSL does not have.
     Other,
-}
-
-/// Block comments nest.
-fn block_comment(lexer: &mut Lexer<Kind>) -> logos::Filter<()> {
-    let (rest, mut depth, mut at) = (lexer.remainder().as_bytes(), 1, 0);
-    while depth > 0 && at < rest.len() {
-        let change =
-            i32::from(rest[at..].starts_with(b"/*")) - i32::from(rest[at..].starts_with(b"*/"));
-        depth += change;
-        at += if change == 0 { 1 } else { 2 };
-    }
-    lexer.bump(at);
-    logos::Filter::Skip
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -37,33 +28,66 @@ pub struct Token<'a> {
     pub span: Span,
 }
 
-pub fn tokens(text: &str) -> Vec<Token<'_>> {
+pub fn tokens(source: &str) -> Vec<Token<'_>> {
     let mut tokens: Vec<Token> = vec![];
-    for (kind, range) in Kind::lexer(text).spanned() {
-        let is_letter = text[range.clone()].chars().all(char::is_alphanumeric);
-        let kind = kind.unwrap_or(if is_letter { Kind::Word } else { Kind::Other });
-        let mut span = Span::new(range.start, range.end);
-        // Names may be in any script.
-        if let Some(last) =
-            tokens.last().filter(|last| last.kind == Kind::Word && last.span.end == span.start)
-            && is_letter | (kind == Kind::Word)
+    for (lexed, range) in Kind::lexer(source).spanned() {
+        let span = Span::new(range.start, range.end);
+        let text = &source[range];
+        let is_alphanumeric = text.chars().all(char::is_alphanumeric);
+        let kind = match lexed {
+            Ok(kind) => kind,
+            Err(()) if is_alphanumeric => Kind::Word,
+            Err(()) => Kind::Other,
+        };
+        // A name may be in any script. The lexer knows only ASCII, so it gives one in pieces.
+        if let Some(last) = tokens.last_mut()
+            && last.kind == Kind::Word
+            && last.span.end == span.start
+            && (is_alphanumeric || kind == Kind::Word)
         {
-            span = last.span.to(span);
-            tokens.pop();
-            tokens.push(Token { kind: Kind::Word, text: &text[span.range()], span });
+            last.span = last.span.to(span);
+            last.text = &source[last.span.range()];
         } else {
-            tokens.push(Token { kind, text: &text[range], span });
+            tokens.push(Token { kind, text, span });
         }
     }
     tokens
 }
 
-/// The position of the first of `wanted` from `start` on that is outside any brackets opened since, or the end.
-pub fn find(tokens: &[Token], start: usize, wanted: &[&str]) -> usize {
+/// Block comments nest.
+fn skip_block_comment(lexer: &mut Lexer<Kind>) -> logos::Filter<()> {
+    let mut rest = lexer.remainder().as_bytes();
+    let mut depth = 1;
+    while depth > 0 {
+        rest = match rest {
+            [b'/', b'*', after @ ..] => {
+                depth += 1;
+                after
+            }
+            [b'*', b'/', after @ ..] => {
+                depth -= 1;
+                after
+            }
+            [_, after @ ..] => after,
+            [] => break,
+        };
+    }
+    lexer.bump(lexer.remainder().len() - rest.len());
+    logos::Filter::Skip
+}
+
+/// The position of the first `wanted` from `start` on that is outside any brackets opened since.
+/// If there is none, the number of tokens.
+pub fn find(tokens: &[Token], start: usize, wanted: &str) -> usize {
+    find_any(tokens, start, &[wanted])
+}
+
+/// Like [`find`], for the first of several.
+pub fn find_any(tokens: &[Token], start: usize, wanted: &[&str]) -> usize {
     let mut depth = 0;
-    for (at, token) in tokens.iter().enumerate().skip(start) {
+    for (position, token) in tokens.iter().enumerate().skip(start) {
         match token.text {
-            text if depth == 0 && wanted.contains(&text) => return at,
+            text if depth == 0 && wanted.contains(&text) => return position,
             "(" | "[" | "{" => depth += 1,
             ")" | "]" | "}" => depth -= 1,
             _ => {}
@@ -72,10 +96,43 @@ pub fn find(tokens: &[Token], start: usize, wanted: &[&str]) -> usize {
     tokens.len()
 }
 
+/// The position of the `}` that closes the first block from `start` on.
+pub fn end_of_block(tokens: &[Token], start: usize) -> usize {
+    let open = find(tokens, start, "{");
+    find(tokens, open + 1, "}")
+}
+
+/// The span from the first token to the last.
 pub fn covering(tokens: &[Token]) -> Span {
-    tokens
-        .first()
-        .zip(tokens.last())
-        .map(|(first, last)| first.span.to(last.span))
-        .unwrap_or_default()
+    match (tokens.first(), tokens.last()) {
+        (Some(first), Some(last)) => first.span.to(last.span),
+        _ => Span::default(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::tokens;
+    use expect_test::{Expect, expect};
+
+    fn check(source: &str, expected: Expect) {
+        let texts: Vec<&str> = tokens(source).iter().map(|token| token.text).collect();
+        expected.assert_eq(&texts.join(" "));
+    }
+
+    #[test]
+    fn numbers_and_operators_are_whole() {
+        check("a>>=1.5e-3f-.5", expect!["a >>= 1.5e-3f - .5"]);
+    }
+
+    #[test]
+    fn comments_nest_and_may_be_left_open() {
+        check("a /* b /* c */ d */ e // f", expect!["a e"]);
+        check("a /* é", expect!["a"]);
+    }
+
+    #[test]
+    fn names_may_be_in_any_script() {
+        check("größe2+π", expect!["größe2 + π"]);
+    }
 }
