@@ -268,4 +268,30 @@ mod tests {
         "#]],
         );
     }
+
+    #[test]
+    fn an_unused_value_is_discarded_whatever_its_name() {
+        // Both branches are removed as dead code, but the first's condition is left.
+        let kernel = |builder: &mut Builder| {
+            let place = own_element(builder, "atomic_flags", Scalar::U32);
+            let flag = builder.load(&place)[0];
+            let is_clear = builder.with(Op::Eq, flag, 0);
+            let was_clear = builder.mutable(Scalar::Bool);
+            let yes = builder.bool(true);
+            builder.when(is_clear, |builder| builder.assign(was_clear, yes));
+            let condition = builder.unary(Op::Copy, was_clear);
+            builder.when(condition, |_| {});
+        };
+        check(
+            kernel,
+            expect![[r#"
+                @group(0) @binding(0) var<storage, read> atomic_flags: array<u32>;
+
+                @compute @workgroup_size(8, 1, 1)
+                fn main(@builtin(local_invocation_index) lane_index: u32) {
+                    _ = atomic_flags[lane_index] == 0u;
+                }
+            "#]],
+        );
+    }
 }
