@@ -121,9 +121,12 @@ fn end_of_statement(tokens: &[Token], start: usize) -> usize {
 
 /// The assertions whose condition starts with a bracket, each with its semicolon.
 fn bracketed_assertions(tokens: &[Token]) -> Vec<Span> {
-    let mut assertions = vec![];
+    let mut assertions: Vec<Span> = vec![];
     for (position, [keyword, next]) in tokens.array_windows().enumerate() {
+        // Where a semicolon is missing, one runs on over the next. They must not overlap.
+        let is_inside_last = assertions.last().is_some_and(|last| last.contains(keyword.span));
         if keyword.text == ASSERT
+            && !is_inside_last
             && next.text == "("
             && let Some(assertion) = tokens.get(position..=find(tokens, position, ";"))
         {
@@ -258,6 +261,16 @@ mod tests {
             expect![[r#"
                 Compile error: This assertion is false.
                 - line 2, `const_assert(2) < 2;`"#]],
+        );
+    }
+
+    #[test]
+    fn assertions_that_run_together_get_an_answer() {
+        testing::check(
+            "const_assert(true) const_assert(1) < π;",
+            expect![[r#"
+                Compile error: This assertion is false.
+                - line 1, `const_assert(true) const_assert(1) < π;`"#]],
         );
     }
 }
