@@ -14,7 +14,9 @@ pub fn validation_error(
     source: &Source,
     tokens: &[Token],
 ) -> Box<Finding> {
-    if let Some(place) = float_atomic(tokens) {
+    if let ValidationError::Type { .. } = error.as_inner()
+        && let Some(place) = float_atomic(tokens)
+    {
         let help = "Scale the values to integers, or keep the float's bits in an `atomic<u32>` and \
                     retry with `atomicCompareExchangeWeak`.";
         return with_help(place, "WGSL has atomics only for `i32` and `u32`.", help);
@@ -225,6 +227,18 @@ mod tests {
             expect![[r#"
             Compile error: Accessing with index can't be done.
             - line 2, `vec2(lane > 0)[f32(lane)]`"#]],
+        );
+    }
+
+    #[test]
+    fn an_alias_is_not_taken_for_a_float() {
+        check(
+            "alias flag = u32; var<workgroup> done: atomic<flag>;",
+            "if lane + 1 {}",
+            expect![[r#"
+                Compile error: The condition `lane + 1` is not a `bool`.
+                - line 2, `lane + 1`
+                Help: Compare it: `x != 0`. For a vector, use `any(…)` or `all(…)`."#]],
         );
     }
 }
