@@ -1,6 +1,7 @@
 //! An entry point: its workgroup's size and its built-in values.
 
 use super::{Lowerer, Plain, Value};
+use crate::token::tokens;
 use base::finding::Finding;
 use base::source::Span;
 use front::{Failure, check_workgroup_size};
@@ -85,19 +86,27 @@ impl<'a> Lowerer<'a> {
     }
 }
 
-// naga keeps no spans for attributes, so errors about them find their places in the source.
+// naga keeps no spans for attributes, so errors about them find their places in the tokens.
 
+/// The last `@workgroup_size` before the entry point's name.
 fn workgroup_size_attribute(source: &str, entry_name: &str) -> Option<Span> {
-    const ATTRIBUTE: &str = "@workgroup_size";
-    let header = source.find(&format!("fn {entry_name}")).unwrap_or(source.len());
-    let start = source[..header].rfind(ATTRIBUTE)?;
-    Some(Span::new(start, start + ATTRIBUTE.len()))
+    let mut attribute = None;
+    for [first, second] in tokens(source).array_windows() {
+        match (first.text, second.text) {
+            ("@", "workgroup_size") => attribute = Some(first.span.to(second.span)),
+            ("fn", name) if name == entry_name => break,
+            _ => {}
+        }
+    }
+    attribute
 }
 
 fn first_mention_of_subgroups(source: &str) -> Option<Span> {
     const WORD: &str = "subgroup";
-    let start = source.find(WORD)?;
-    Some(Span::new(start, start + WORD.len()))
+    tokens(source).iter().find_map(|token| {
+        let start = token.span.start as usize + token.text.find(WORD)?;
+        Some(Span::new(start, start + WORD.len()))
+    })
 }
 
 #[cfg(test)]
@@ -133,5 +142,23 @@ mod tests {
             Help: Make `enable subgroups;` the first line."#]],
         );
         check(&format!("enable subgroups; {kernel}"), expect!["ok"]);
+    }
+
+    #[test]
+    fn errors_do_not_point_at_lookalikes() {
+        check(
+            "// fn main\n@compute @workgroup_size(2048) fn main() {}",
+            expect![[r#"
+                Compile error: A workgroup has 1 to 1,024 lanes; this one would have 2,048.
+                - line 2, `@workgroup_size`"#]],
+        );
+        check(
+            "// subgroup\n@compute @workgroup_size(8) fn main(@builtin(subgroup_id) n: u32) {}",
+            expect![[r#"
+                Compile error: Subgroups are an extension of WGSL, and this kernel has not
+                  enabled it.
+                - line 2, `subgroup`
+                Help: Make `enable subgroups;` the first line."#]],
+        );
     }
 }
