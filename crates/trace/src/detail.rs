@@ -1,61 +1,33 @@
 //! Everything that happens in one step.
 
+use crate::cells::{Cell, cells};
+use crate::waits::{Enclosure, Explanation, Waiting, explain};
 use base::source::Span;
 use check::{Access, access_of};
-use ir::{Inst, MemoryId, Op, Reg, Scalar, SiteId, Variable};
+use ir::{Inst, MemoryId, Op, Reg, SiteId};
 use rustc_hash::FxHashMap;
-use step::{Event, FINISHED, Now, OUTSIDE, Observer, RETURNED, RegionKind, WAITING};
-
-/// The most scalars of one variable that are shown.
-const MOST_CELLS: usize = 16;
+use step::{Event, Now, OUTSIDE, Observer};
 
 pub struct Detail {
     pub site: SiteId,
+    /// Ascending, and never empty.
     pub active: Vec<u32>,
     /// Why each other lane does not run.
-    pub waits: Vec<(Wait, Vec<u32>)>,
+    pub waits: Vec<Waiting>,
     /// The branches and loops round the statement, outermost first.
     pub enclosures: Vec<Enclosure>,
     /// The variables as the step found them.
     pub before: Vec<Cell>,
     pub notes: Vec<Noted>,
     pub accesses: Vec<Accessed>,
-    /// The variable registers that it assigned, each with the register that it took.
-    pub assigned: Vec<(Reg, Reg)>,
-    pub operations: FxHashMap<Reg, (Op, [Reg; 3])>,
+    pub assigned: Vec<Assignment>,
+    /// How each register that it computed was computed.
+    pub operations: FxHashMap<Reg, Operation>,
     /// The lanes' values of each register that it computed or computed from.
     pub values: FxHashMap<Reg, Vec<u64>>,
     /// The last branch: which of the active lanes found its condition true.
     pub decision: Option<Vec<u32>>,
     pub has_barrier: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Wait {
-    /// This condition had this truth for the lane.
-    Because(Span, bool),
-    AtBarrier,
-    Done,
-    /// The schedule has given other lanes the turn.
-    Turn,
-}
-
-pub struct Enclosure {
-    /// The condition and the truth that leads inside, or the loop.
-    pub span: Span,
-    pub truth: Option<bool>,
-    pub inside: Vec<bool>,
-}
-
-/// One scalar of a variable, across the lanes.
-#[derive(Clone)]
-pub struct Cell {
-    pub variable: String,
-    /// Such as `.x`; empty for a scalar variable.
-    pub path: String,
-    pub scalar: Scalar,
-    pub register: Option<Reg>,
-    pub lanes: Vec<u64>,
 }
 
 /// The value of a source expression.
@@ -73,185 +45,147 @@ pub struct Accessed {
     pub bytes: u32,
     /// What was read or written; for an atomic, the old value.
     pub registers: Vec<Reg>,
-    /// Each lane with its offset, and whether that is in bounds.
-    pub lanes: Vec<(u32, u32, bool)>,
+    pub lanes: Vec<LaneAccess>,
 }
 
-/// The variables visible at `site`, in order of declaration.
-pub fn cells(now: &Now, site: SiteId) -> Vec<Cell> {
-    let mut visible: Vec<&Variable> = vec![];
-    for variable in now.kernel.scope(site) {
-        if !visible.iter().any(|inner| inner.name == variable.name) {
-            visible.push(variable);
+/// One lane's part in an access.
+#[derive(Clone, Copy)]
+pub struct LaneAccess {
+    pub lane: u32,
+    /// The offset that it asked for, even out of bounds.
+    pub offset: u32,
+    pub is_in_bounds: bool,
+}
+
+/// A variable's register took the value of another.
+pub struct Assignment {
+    pub variable: Reg,
+    pub source: Reg,
+}
+
+#[derive(Clone, Copy)]
+pub struct Operation {
+    pub op: Op,
+    pub args: [Reg; 3],
+}
+
+/// Fills in the detail of the step that it sees begin.
+#[derive(Default)]
+pub(crate) struct Watcher {
+    pub detail: Option<Detail>,
+}
+
+impl Observer for Watcher {
+    fn observe(&mut self, now: &Now, event: Event) {
+        if let Event::Executed(&Inst::Step(site), _) = event {
+            self.detail = Some(Detail::new(now, site));
+        }
+        let Some(detail) = &mut self.detail else { return };
+        match event {
+            Event::Executed(&Inst::Compute { to, op, args }, _) => {
+                detail.add_operation(now, to, Operation { op, args });
+            }
+            Event::Executed(Inst::Note { values, is_call }, span) => {
+                detail.add_note(now, span, values, *is_call);
+            }
+            Event::Executed(Inst::Barrier(_), _) => detail.has_barrier = true,
+            Event::Executed(inst, span) => detail.add_if_access(now, inst, span),
+            Event::Branched { branch, .. } => detail.add_branch(now, branch),
+            _ => {}
         }
     }
-    let scalars = |variable: &Variable| {
-        let ty = &now.program.memory(variable.memory).ty;
-        let cell = |(offset, scalar): (u32, Scalar)| {
-            let register = variable
-                .registers
-                .iter()
-                .flatten()
-                .find(|(own, _)| *own == offset)
-                .map(|(_, reg)| *reg);
-            let stored = |lane| {
-                now.bytes(variable.memory, lane)
-                    .get(offset as usize..)
-                    .filter(|bytes| !bytes.is_empty())
-                    .map_or(0, |bytes| scalar.read(bytes))
-            };
-            let lanes = register.map_or_else(
-                || (0..now.group.pcs.len()).map(stored).collect(),
-                |reg| now.group.register(reg).to_vec(),
-            );
-            Cell {
-                variable: variable.name.clone(),
-                path: ty.leaf(offset.into(), 1).path,
-                scalar,
-                register,
-                lanes,
-            }
-        };
-        ty.scalars().into_iter().take(MOST_CELLS).map(cell).collect::<Vec<_>>()
-    };
-    visible.into_iter().rev().flat_map(scalars).collect()
 }
 
 impl Detail {
+    pub fn is_active(&self, lane: u32) -> bool {
+        self.active.binary_search(&lane).is_ok()
+    }
+
+    /// `lane` if it runs the step, or else the first that does.
+    pub fn active_or_first(&self, lane: u32) -> u32 {
+        if self.is_active(lane) { lane } else { self.active[0] }
+    }
+
     fn new(now: &Now, site: SiteId) -> Detail {
-        let (group, active) = (now.group, now.group.active_lanes());
-        let mut reasons: Vec<Option<Wait>> = group
-            .pcs
-            .iter()
-            .map(|&pc| match pc {
-                RETURNED | FINISHED => Some(Wait::Done),
-                WAITING.. => Some(Wait::AtBarrier),
-                _ => None,
-            })
-            .collect();
-        let (mut enclosures, here) = (vec![], now.listing.steps[site.index()]);
-        for region in now.listing.around(site) {
-            for (lane, reason) in reasons.iter_mut().enumerate().filter(|(lane, reason)| {
-                reason.is_none() && group.active.binary_search(&(*lane as u16)).is_err()
-            }) {
-                let because = |branch: usize| {
-                    Wait::Because(now.listing.conditions[branch], group.decisions[branch][lane])
-                };
-                *reason = match region.kind {
-                    _ if group.pcs[lane] <= here || !group.is_in_team(lane) => Some(Wait::Turn),
-                    RegionKind::Arm { branch, taken } => {
-                        (group.decisions[branch][lane] != taken).then(|| because(branch))
-                    }
-                    _ if now.listing.conditions.is_empty() => None,
-                    _ => (group.pcs[lane] >= region.code.end)
-                        .then(|| because(group.last_branch[lane] as usize)),
-                };
-            }
-            let inside = reasons.iter().map(Option::is_none).collect();
-            match region.kind {
-                RegionKind::Arm { branch, taken } => enclosures.push(Enclosure {
-                    span: now.listing.conditions[branch],
-                    truth: Some(taken),
-                    inside,
-                }),
-                RegionKind::Loop(span) => enclosures.push(Enclosure { span, truth: None, inside }),
-                RegionKind::Block => {}
-            }
-        }
-        let mut waits: Vec<(Wait, Vec<u32>)> = vec![];
-        for (lane, reason) in
-            (0..).zip(reasons).filter(|(lane, _)| active.binary_search(lane).is_err())
-        {
-            let reason = reason.unwrap_or(Wait::Turn);
-            match waits.iter_mut().find(|(known, _)| *known == reason) {
-                Some((_, lanes)) => lanes.push(lane),
-                None => waits.push((reason, vec![lane])),
-            }
-        }
-        let (notes, accesses, assigned, operations, values) = Default::default();
+        let Explanation { waits, enclosures } = explain(now, site);
         Detail {
             site,
-            active,
+            active: now.group.active_lanes(),
             waits,
             enclosures,
             before: cells(now, site),
-            notes,
-            accesses,
-            assigned,
-            operations,
-            values,
+            notes: vec![],
+            accesses: vec![],
+            assigned: vec![],
+            operations: FxHashMap::default(),
+            values: FxHashMap::default(),
             decision: None,
             has_barrier: false,
         }
     }
 
-    fn keep(&mut self, now: &Now, registers: &[Reg]) {
-        self.values.extend(registers.iter().map(|&reg| (reg, now.group.register(reg).to_vec())));
-    }
-}
-
-/// Fills in the detail of the step that it sees begin.
-#[derive(Default)]
-pub(crate) struct Watcher(pub Option<Detail>);
-
-impl Observer for Watcher {
-    fn observe(&mut self, now: &Now, event: Event) {
-        if let Event::Executed(&Inst::Step(site), _) = event {
-            self.0 = Some(Detail::new(now, site));
+    fn keep_values(&mut self, now: &Now, registers: &[Reg]) {
+        for &register in registers {
+            self.values.insert(register, now.group.register(register).to_vec());
         }
-        let (Some(detail), group) = (&mut self.0, now.group) else { return };
-        match event {
-            Event::Executed(&Inst::Compute { to, op, args }, _) => {
-                detail.keep(now, &[to]);
-                detail.keep(now, &args[..op.arity()]);
-                detail.operations.insert(to, (op, args));
-                detail
-                    .assigned
-                    .extend(now.kernel.registers[to.index()].is_variable.then_some((to, args[0])));
-            }
-            Event::Executed(Inst::Note { values, is_call }, span) => {
-                detail.keep(now, values);
-                detail.notes.retain(|note| note.span != span);
-                detail.notes.push(Noted {
-                    span,
-                    is_call: *is_call,
-                    registers: values.clone(),
-                    active: group.active_lanes(),
-                });
-            }
-            Event::Executed(Inst::Barrier(_), _) => detail.has_barrier = true,
-            Event::Executed(inst, span)
-                if let Some((address, (access, bytes))) =
-                    inst.address().zip(access_of(now, inst)) =>
-            {
-                let registers =
-                    if let Inst::Store { values, .. } = inst { values } else { inst.results() };
-                detail.keep(now, registers);
-                let wanted = group.register(address.offset);
-                let lanes = group.active.iter().zip(&group.offsets).map(|(&lane, &offset)| {
-                    (lane.into(), wanted[usize::from(lane)] as u32, offset != OUTSIDE)
-                });
-                detail.accesses.push(Accessed {
-                    span,
-                    memory: address.memory,
-                    access,
-                    bytes,
-                    registers: registers.to_vec(),
-                    lanes: lanes.collect(),
-                });
-            }
-            Event::Branched { branch, .. }
-                if now.listing.conditions[branch].contains(now.kernel.site(detail.site).span) =>
-            {
-                detail.decision = Some(
-                    group
-                        .active_lanes()
-                        .into_iter()
-                        .filter(|&lane| group.decisions[branch][lane as usize])
-                        .collect(),
-                );
-            }
-            _ => {}
+    }
+
+    fn add_operation(&mut self, now: &Now, to: Reg, operation: Operation) {
+        self.keep_values(now, &[to]);
+        self.keep_values(now, &operation.args[..operation.op.arity()]);
+        self.operations.insert(to, operation);
+        if now.kernel.registers[to.index()].is_variable {
+            self.assigned.push(Assignment { variable: to, source: operation.args[0] });
+        }
+    }
+
+    /// An expression that is evaluated again keeps only its last value.
+    fn add_note(&mut self, now: &Now, span: Span, registers: &[Reg], is_call: bool) {
+        self.keep_values(now, registers);
+        self.notes.retain(|note| note.span != span);
+        self.notes.push(Noted {
+            span,
+            is_call,
+            registers: registers.to_vec(),
+            active: now.group.active_lanes(),
+        });
+    }
+
+    fn add_if_access(&mut self, now: &Now, inst: &Inst, span: Span) {
+        let Some(address) = inst.address() else { return };
+        let Some((access, bytes)) = access_of(now, inst) else { return };
+        let registers = match inst {
+            Inst::Store { values, .. } => values,
+            _ => inst.results(),
+        };
+        self.keep_values(now, registers);
+
+        let wanted_offsets = now.group.register(address.offset);
+        let mut lanes = vec![];
+        for (&lane, &resolved_offset) in now.group.active.iter().zip(&now.group.offsets) {
+            lanes.push(LaneAccess {
+                lane: lane.into(),
+                offset: wanted_offsets[usize::from(lane)] as u32,
+                is_in_bounds: resolved_offset != OUTSIDE,
+            });
+        }
+        self.accesses.push(Accessed {
+            span,
+            memory: address.memory,
+            access,
+            bytes,
+            registers: registers.to_vec(),
+            lanes,
+        });
+    }
+
+    /// A branch inside the statement, such as that of `&&`, is not the statement's decision.
+    fn add_branch(&mut self, now: &Now, branch: usize) {
+        let statement = now.kernel.site(self.site).span;
+        if now.listing.conditions[branch].contains(statement) {
+            let mut lanes = now.group.active_lanes();
+            lanes.retain(|&lane| now.group.decisions[branch][lane as usize]);
+            self.decision = Some(lanes);
         }
     }
 }
