@@ -106,7 +106,8 @@ fn bitwise_operation(detail: &Detail, row: &Row) -> Option<Operation> {
         return None;
     }
     let mut register = row.source?;
-    loop {
+    // The copies of `x = x` go round in a circle. Any other chain meets each operation once.
+    for _ in 0..detail.operations.len() {
         let operation = *detail.operations.get(&register)?;
         match operation.op {
             Op::Copy | Op::Bitcast => register = operation.args[0],
@@ -116,6 +117,7 @@ fn bitwise_operation(detail: &Detail, row: &Row) -> Option<Operation> {
             _ => return None,
         }
     }
+    None
 }
 
 fn operand_rows(
@@ -293,6 +295,16 @@ mod tests {
             expect![[r#"
             11000000101000000000000000000000 x = -5.0
             seeeeeeeefffffffffffffffffffffff"#]],
+        );
+    }
+
+    #[test]
+    fn a_variable_that_is_assigned_to_itself_has_no_operands() {
+        check(
+            "var x = i; x = x;",
+            expect![[r#"
+            00000000000000000000000000000101 x = 5
+            ................................"#]],
         );
     }
 }
