@@ -64,12 +64,10 @@ impl Bits {
         if let Some(operation) = bitwise_operation(detail, row) {
             let value_of = |arg| detail.values.get(&arg).map_or(0, |lanes| lanes[lane as usize]);
             let values = operation.args.map(value_of);
-            let origins: Vec<Part> =
-                (0..scalar.bits()).map(|bit| origin(operation.op, scalar, values, bit)).collect();
             Bits {
                 lane,
-                operands: operand_rows(scene, detail, operation, values, scalar.bits()),
-                result: result(&|position| origins[position as usize]),
+                operands: operand_rows(scene, detail, operation, values, width),
+                result: result(&|position| origin(operation.op, scalar, values, position)),
                 legend: Some("from"),
             }
         } else if scalar.is_float() {
@@ -305,6 +303,19 @@ mod tests {
             expect![[r#"
             00000000000000000000000000000101 x = 5
             ................................"#]],
+        );
+    }
+
+    #[test]
+    fn a_choice_of_halves_is_as_wide_as_their_registers() {
+        check(
+            "let x = select(f16(i), 2h, i > 1);",
+            expect![[r#"
+            01000000000000000000000000000000 A = 2.0
+            01000000101000000000000000000000 B f16(i) = 5.0
+            ________________________________ if i > 1 = true
+            01000000000000000000000000000000 x = 2.0
+            AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA"#]],
         );
     }
 }
