@@ -1,14 +1,17 @@
 //! `lanelab grade`: marks a class, and writes the marks.
 
 use super::render::printable;
-use base::words;
+use base::words::{self, Suggestion};
+use course::Lesson;
 use experiment::Language;
 use grader::Grader;
 use indicatif::ParallelProgressIterator;
-use protocol::Grade;
+use protocol::{Grade, Reason};
 use rayon::prelude::*;
-use serde_json::json;
+use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
+
+const EXERCISE_ADDRESS: &str = "#/exercise/";
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Format {
@@ -19,96 +22,149 @@ pub enum Format {
     Gradescope,
 }
 
-pub fn class(exercise: &str, files: &[PathBuf], format: Format) -> Result<(String, bool), String> {
-    let lesson = course::built_in(&format!("#/exercise/{exercise}")).or_else(|_| {
-        let names: Vec<String> = course::contents()
-            .into_iter()
-            .filter_map(|entry| Some(entry.address.strip_prefix("#/exercise/")?.into()))
-            .collect();
-        let unknown = format!(
-            "`{exercise}` is neither a built-in exercise nor a folder.{}",
-            words::suggestion(exercise, names.iter().map(String::as_str))
-        );
-        if Path::new(exercise).exists() {
-            super::lesson_at(exercise.as_ref())
-        } else {
-            Err(unknown)
-        }
-    })?;
-    let grader =
-        Grader::new(lesson.exercise.as_ref().ok_or(format!("{exercise} has no exercise.md."))?)?;
-    let marks: Vec<(String, Grade)> = files
-        .par_iter()
-        .progress()
-        .map(|file| (file.display().to_string(), mark(&grader, file)))
-        .collect();
-    Ok((write(&marks, format), marks.iter().all(|(_, grade)| grade.passed())))
+/// Why nothing could be marked.
+#[derive(Debug, thiserror::Error)]
+pub enum GradeError {
+    #[error("`{name}` is neither a built-in exercise nor a folder.{suggestion}")]
+    UnknownExercise { name: String, suggestion: Suggestion },
+    #[error("{0}")]
+    UnreadableFolder(String),
+    #[error("{name} has no exercise.md.")]
+    NotAnExercise { name: String },
+    #[error(transparent)]
+    FaultyExercise(#[from] grader::ExerciseError),
 }
 
-fn mark(grader: &Grader, file: &Path) -> Grade {
-    let Some(language) = Language::of_file(&file.to_string_lossy()) else {
-        return Grade::new(
-            "unreadable",
-            format!(
-                "Its name must end in {}.",
-                words::code_list(Language::ALL.map(|it| format!(".{}", it.extension())))
-            ),
-        );
-    };
-    match super::read(file) {
-        Ok(source) => std::panic::catch_unwind(|| grader.grade(language, &source))
-            .unwrap_or(Grade::new("unreadable", "Lanelab failed on this file.".into())),
-        Err(reason) => Grade::new("unreadable", reason),
+impl From<GradeError> for String {
+    fn from(error: GradeError) -> String {
+        error.to_string()
     }
 }
 
-fn write(marks: &[(String, Grade)], format: Format) -> String {
-    let passed = marks.iter().filter(|(_, grade)| grade.passed()).count();
-    match format {
-        Format::Table => {
-            let width = marks.iter().map(|(file, _)| file.chars().count()).max().unwrap_or(0);
-            let row = |(file, grade): &(String, Grade)| {
-                printable(&format!("{file:width$}  {:18}  {}", grade.reason, grade.message))
-                    .replace('\n', " ")
-                    + "\n"
-            };
-            marks.iter().map(row).collect::<String>()
-                + &format!("{passed} of {} passed.", marks.len())
-        }
-        Format::Json => {
-            let row = |(file, grade): &(String, Grade)| json!({ "file": file, "passed": grade.passed(), "reason": grade.reason, "message": grade.message });
-            format!("{:#}", json!(marks.iter().map(row).collect::<Vec<_>>()))
-        }
-        Format::Gradescope => {
-            let test = |(file, grade): &(String, Grade)| {
-                let status = if grade.passed() { "passed" } else { "failed" };
-                json!({ "name": file, "score": u8::from(grade.passed()), "max_score": 1, "status": status, "output": grade.message, "output_format": "text" })
-            };
-            format!(
-                "{:#}",
-                json!({ "score": passed, "tests": marks.iter().map(test).collect::<Vec<_>>() })
-            )
-        }
-        Format::Csv => {
-            // A spreadsheet would run a cell that starts like a formula.
-            let inert = |text: &str| {
-                if text.starts_with(['=', '+', '-', '@', '\t']) {
-                    format!("'{}", printable(text))
-                } else {
-                    printable(text)
-                }
-            };
-            let mut table = csv::Writer::from_writer(vec![]);
-            _ = table.write_record(["file", "passed", "reason", "message"]);
-            marks.iter().for_each(|(file, grade)| {
-                _ = table.write_record([
-                    inert(file),
-                    grade.passed().to_string(),
-                    grade.reason.clone(),
-                    inert(&grade.message),
-                ])
-            });
-            String::from_utf8_lossy(&table.into_inner().unwrap_or_default()).into()
-        }
+struct Mark {
+    file: String,
+    grade: Grade,
+}
+
+/// The marks as text, and whether every file passed.
+pub fn class(exercise: &str, files: &[PathBuf], format: Format) -> Result<(String, bool), String> {
+    let grader = grader_for(exercise)?;
+    let mark = |file: &PathBuf| Mark {
+        file: file.display().to_string(),
+        grade: grade_file(&grader, file),
+    };
+    let marks: Vec<Mark> = files.par_iter().progress().map(mark).collect();
+    let text = match format {
+        Format::Table => as_table(&marks),
+        Format::Json => as_json(&marks),
+        Format::Csv => as_csv(&marks),
+        Format::Gradescope => as_gradescope(&marks),
+    };
+    Ok((text, count_passed(&marks) == marks.len()))
+}
+
+fn grader_for(name: &str) -> Result<Grader, GradeError> {
+    match find_lesson(name)?.exercise {
+        Some(exercise) => Ok(Grader::new(&exercise)?),
+        None => Err(GradeError::NotAnExercise { name: name.to_owned() }),
+    }
+}
+
+/// `name` is that of a built-in exercise, or else a path.
+fn find_lesson(name: &str) -> Result<Lesson, GradeError> {
+    if let Ok(lesson) = course::built_in(&format!("{EXERCISE_ADDRESS}{name}")) {
+        return Ok(lesson);
+    }
+    let path = Path::new(name);
+    if path.exists() {
+        return super::lesson_at(path)
+            .map_err(|error| GradeError::UnreadableFolder(error.to_string()));
+    }
+    let entries = course::contents();
+    let known = entries.iter().filter_map(|entry| entry.address.strip_prefix(EXERCISE_ADDRESS));
+    let suggestion = words::suggestion(name, known);
+    Err(GradeError::UnknownExercise { name: name.to_owned(), suggestion })
+}
+
+fn grade_file(grader: &Grader, file: &Path) -> Grade {
+    let Some(language) = Language::of_file(&file.to_string_lossy()) else {
+        let endings = Language::ALL.map(|language| format!(".{}", language.extension()));
+        let message = format!("Its name must end in {}.", words::code_list(endings));
+        return Grade::new(Reason::Unreadable, message);
+    };
+    let source = match super::read(file) {
+        Ok(source) => source,
+        Err(error) => return Grade::new(Reason::Unreadable, error),
+    };
+    // A bug that one file meets must not cost the rest of the class their marks.
+    std::panic::catch_unwind(|| grader.grade(language, &source))
+        .unwrap_or_else(|_| Grade::new(Reason::Unreadable, "Lanelab failed on this file."))
+}
+
+fn count_passed(marks: &[Mark]) -> usize {
+    marks.iter().filter(|mark| mark.grade.passed()).count()
+}
+
+fn as_table(marks: &[Mark]) -> String {
+    let width = marks.iter().map(|mark| mark.file.chars().count()).max().unwrap_or(0);
+    let mut lines = Vec::new();
+    for Mark { file, grade } in marks {
+        let row = format!("{file:width$}  {:18}  {}", grade.reason, grade.message);
+        lines.push(printable(&row).replace('\n', " "));
+    }
+    lines.push(format!("{} of {} passed.", count_passed(marks), marks.len()));
+    lines.join("\n")
+}
+
+fn as_json(marks: &[Mark]) -> String {
+    let mut rows = Vec::new();
+    for Mark { file, grade } in marks {
+        rows.push(json!({
+            "file": file,
+            "passed": grade.passed(),
+            "reason": grade.reason,
+            "message": grade.message,
+        }));
+    }
+    format!("{:#}", Value::Array(rows))
+}
+
+fn as_gradescope(marks: &[Mark]) -> String {
+    let mut tests = Vec::new();
+    for Mark { file, grade } in marks {
+        tests.push(json!({
+            "name": file,
+            "score": u8::from(grade.passed()),
+            "max_score": 1,
+            "status": if grade.passed() { "passed" } else { "failed" },
+            "output": grade.message,
+            "output_format": "text",
+        }));
+    }
+    format!("{:#}", json!({ "score": count_passed(marks), "tests": tests }))
+}
+
+fn as_csv(marks: &[Mark]) -> String {
+    // Writing to memory cannot fail.
+    let mut table = csv::Writer::from_writer(Vec::new());
+    _ = table.write_record(["file", "passed", "reason", "message"]);
+    for Mark { file, grade } in marks {
+        _ = table.write_record([
+            inert_cell(file),
+            grade.passed().to_string(),
+            grade.reason.to_string(),
+            inert_cell(&grade.message),
+        ]);
+    }
+    let bytes = table.into_inner().unwrap_or_default();
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+/// A spreadsheet would run a cell that starts like a formula.
+fn inert_cell(text: &str) -> String {
+    if text.starts_with(['=', '+', '-', '@', '\t']) {
+        format!("'{}", printable(text))
+    } else {
+        printable(text)
     }
 }

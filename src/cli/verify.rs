@@ -1,229 +1,162 @@
 //! Checks a lesson or an exercise as its author would: by running all that it offers and says.
+//!
+//! Each fact and link is tried on each variant as it ships. An exercise's solutions, starters and
+//! wrong answers are marked.
 
-use base::finding::Finding;
-use course::{Lesson, Script};
-use engine::{self, Verdict};
-use engine::{Failure, Session};
+mod claim;
+mod problem;
+mod run;
+
+use base::finding::Kind;
+use course::{KernelFile, Lesson, Script, Variant};
+use engine::Session;
 use experiment::Experiment;
-use grader::{Grader, answer};
-use protocol::Fact;
+use grader::Grader;
+use problem::Problem;
+use protocol::{Exercise, Pane, Reason, View, Viewing};
+use run::Run;
 
+/// One line of `lanelab check`.
 pub struct Check {
     pub holds: bool,
     pub text: String,
 }
 
-type Opened = Result<Session, Failure>;
-
-fn findings(opened: &Opened) -> &[Finding] {
-    match opened {
-        Ok(session) => session.findings(),
-        Err(Failure::Kernel(findings)) => findings,
-        Err(Failure::Experiment(_)) => &[],
-    }
-}
-
-fn session(opened: &Opened) -> Result<&Session, String> {
-    opened.as_ref().map_err(|failure| match failure {
-        Failure::Kernel(findings) => {
-            format!("line {:?}: {}", findings[0].lines, findings[0].message)
+impl Check {
+    /// A good `outcome` says what was found, for the author to read over.
+    fn new(subject: &str, outcome: Result<String, Problem>) -> Check {
+        match outcome {
+            Ok(found) => Check { holds: true, text: format!("{subject}: {found}") },
+            Err(problem) => Check { holds: false, text: format!("{subject}: {problem}") },
         }
-        Failure::Experiment(reason) => reason.clone(),
-    })
-}
-
-fn ask(fact: &Fact, opened: &Opened) -> Result<String, String> {
-    let other = fact.about.as_ref().map(|about| Session::open(about, false));
-    Ok(answer(&fact.query, session(other.as_ref().unwrap_or(opened))?)?.text)
+    }
 }
 
 pub fn verify(lesson: &Lesson) -> Vec<Check> {
-    let mut checks = vec![];
-    let mut record = |subject: String, outcome: Result<String, String>| {
-        let (Ok(text) | Err(text)) = &outcome;
-        checks.push(Check { holds: outcome.is_ok(), text: format!("{subject}: {text}") });
-    };
+    let mut checks = Vec::new();
     for (index, variant) in lesson.variants.iter().enumerate() {
-        let (name, opened) = (&variant.name, Session::open(&variant.experiment, false));
-        let claims = |owner: &str| {
-            lesson
-                .expectations
-                .iter()
-                .filter(|(own, _)| own == owner)
-                .map(|(_, claim)| claim.clone())
-                .collect::<Vec<_>>()
-        };
-        if lesson.exercise.is_none() {
-            record(
-                name.clone(),
-                expect(
-                    lesson,
-                    Some(claims(name)).filter(|own| !own.is_empty()).unwrap_or(claims("")),
-                    &opened,
-                ),
-            );
-        }
-        for fact in lesson.facts.iter().filter(|fact| index == 0 || fact.about.is_none()) {
-            record(format!("{name}, `={}`", fact.query), ask(fact, &opened));
-        }
-        for (text, label) in lesson
-            .links
-            .iter()
-            .filter(|(text, _)| Script::opens(text).is_none_or(|opens| opens == name))
+        checks.extend(check_variant(lesson, variant, index == 0));
+    }
+    for link in &lesson.links {
+        if let Some(name) = Script::opens(&link.script)
+            && lesson.variant_named(name).is_none()
         {
-            record(format!("{name}, [{label}]"), follow(lesson, text, &variant.experiment));
+            checks.push(Check::new(&format!("[{}]", link.label), Err(Problem::UnknownVariant)));
         }
     }
-    for (text, label) in &lesson.links {
-        if Script::opens(text)
-            .is_some_and(|opens| lesson.variants.iter().all(|variant| variant.name != opens))
-        {
-            record(
-                format!("[{label}]"),
-                Err("what it opens is not among the `experiments`".into()),
-            );
-        }
-    }
-    match lesson.exercise.as_ref().map(Grader::new) {
-        Some(Ok(grader)) => {
-            for (name, language, source) in ["solution", "starter", "wrong"]
-                .into_iter()
-                .flat_map(|stem| lesson.files.kernels(stem))
-            {
-                let grade = grader.grade(language, source);
-                let holds =
-                    match source.lines().next().and_then(|line| line.strip_prefix("// Fails:")) {
-                        _ if name.starts_with("solution") => grade.passed(),
-                        _ if name.starts_with("starter") => {
-                            !["passed", "compile-error", "does-not-fit", "unsupported"]
-                                .contains(&&*grade.reason)
-                        }
-                        reason => reason.is_some_and(|reason| {
-                            reason.split_whitespace().next() == Some(&grade.reason)
-                        }),
-                    };
-                let said = format!("{}. {}", grade.reason, grade.message);
-                record(name.into(), if holds { Ok(said) } else { Err(said) });
-            }
-        }
-        Some(Err(reason)) => record("sequential.cpp".into(), Err(reason)),
-        None => {}
+    if let Some(exercise) = &lesson.exercise {
+        checks.extend(check_answers(lesson, exercise));
     }
     checks
 }
 
-fn follow(lesson: &Lesson, text: &str, original: &Experiment) -> Result<String, String> {
+fn check_variant(lesson: &Lesson, variant: &Variant, is_first: bool) -> Vec<Check> {
+    let name = &variant.name;
+    let run = Run::of(&variant.experiment);
+    let mut checks = Vec::new();
+    // An exercise's variants are starters, which are meant to be wrong.
+    if lesson.exercise.is_none() {
+        checks.push(Check::new(name, claim::check_all(lesson, &lesson.claims_about(name), &run)));
+    }
+    for fact in &lesson.facts {
+        // A fact about another file has one answer whatever the variant.
+        if is_first || fact.about.is_none() {
+            checks.push(Check::new(&format!("{name}, `={}`", fact.query), run.answer(fact)));
+        }
+    }
+    for link in &lesson.links {
+        if Script::opens(&link.script).is_none_or(|opened| opened == name) {
+            let outcome = follow_link(lesson, &link.script, &variant.experiment);
+            checks.push(Check::new(&format!("{name}, [{}]", link.label), outcome));
+        }
+    }
+    checks
+}
+
+fn follow_link(lesson: &Lesson, text: &str, original: &Experiment) -> Result<String, Problem> {
     let mut experiment = original.clone();
     let script = Script::perform(text, &mut experiment, original)?;
-    let opened = Session::open(&experiment, false);
-    let step = script
-        .step
-        .map(|query| answer(&query, session(&opened)?))
-        .transpose()?
-        .and_then(|answer| answer.step);
-    if let (Some(name), Some(step)) = (&script.bits, step) {
-        let viewing = protocol::Viewing {
-            step,
-            value: Some(name.clone()),
-            lane: script.lane,
-            ..Default::default()
-        };
-        let frame = view::frame(
-            session(&opened)?,
-            &viewing,
-            &[protocol::Pane { view: protocol::View::Lanes, ..Default::default() }],
-        );
-        frame
-            .pictures
-            .iter()
-            .find(|picture| picture.caption.contains("Bits in lane"))
-            .ok_or(format!("`{name}` has no value at that step"))?;
+    let run = Run::of(&experiment);
+    if let Some(query) = &script.step {
+        let session = run.session()?;
+        let answer = grader::answer(query, session)?;
+        if let Some(name) = &script.bits
+            && let Some(step) = answer.step
+            && !opens_as_bits(session, name, step, script.lane)
+        {
+            return Err(Problem::NoBits { name: name.clone() });
+        }
     }
     if experiment == *original && script.expectations.is_empty() {
-        Ok("done".into())
-    } else {
-        expect(lesson, script.expectations, &opened)
+        return Ok("done".to_owned());
+    }
+    claim::check_all(lesson, &script.expectations, &run)
+}
+
+/// Only a value that the Lanes view has a row for changes its picture when it is opened.
+fn opens_as_bits(session: &Session, name: &str, step: u32, lane: Option<u32>) -> bool {
+    let pictures_with = |value: Option<String>| {
+        let viewing = Viewing { step, lane, value, ..Viewing::default() };
+        view::frame(session, &viewing, &[Pane { view: View::Lanes, ..Pane::default() }]).pictures
+    };
+    pictures_with(Some(name.to_owned())) != pictures_with(None)
+}
+
+/// The kernels that come with an exercise.
+#[derive(Clone, Copy)]
+enum AnswerKind {
+    Solution,
+    Starter,
+    Wrong,
+}
+
+impl AnswerKind {
+    const ALL: [AnswerKind; 3] = [AnswerKind::Solution, AnswerKind::Starter, AnswerKind::Wrong];
+
+    /// What the names of its files start with.
+    fn stem(self) -> &'static str {
+        match self {
+            AnswerKind::Solution => "solution",
+            AnswerKind::Starter => "starter",
+            AnswerKind::Wrong => "wrong",
+        }
+    }
+
+    fn should_get(self, reason: Reason, file: KernelFile) -> bool {
+        match self {
+            AnswerKind::Solution => reason == Reason::Passed,
+            // A starter must run, and leave something to do.
+            AnswerKind::Starter => !matches!(
+                reason,
+                Reason::Passed
+                    | Reason::DoesNotFit
+                    | Reason::Finding(Kind::CompileError | Kind::Unsupported)
+            ),
+            AnswerKind::Wrong => declared_reason(file.source) == Some(&reason.to_string()),
+        }
     }
 }
 
-/// Unless the claims say otherwise, a run has no errors and agrees with the sequential answer.
-fn expect(lesson: &Lesson, claims: Vec<String>, opened: &Opened) -> Result<String, String> {
-    let (found, mut is_faulty) = (findings(opened), false);
-    for claim in claims.iter().filter(|claim| *claim != "wrong") {
-        let words = protocol::fact::split(claim)?;
-        let Some(at) = words.iter().position(|word| ["=", "!=", "<", ">"].contains(&&**word))
-        else {
-            let finding = found.iter().find(|finding| finding.kind.name() == *claim);
-            is_faulty |= finding
-                .ok_or(format!(
-                    "no {claim} among {:?}",
-                    found.iter().map(|it| &it.message).collect::<Vec<_>>()
-                ))?
-                .kind
-                .is_error();
-            continue;
-        };
-        let side = |words: &[String]| match words
-            .first()
-            .is_some_and(|first| first.starts_with(char::is_alphabetic))
-        {
-            true => ask(
-                &lesson
-                    .files
-                    .fact(&shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default())?,
-                opened,
-            ),
-            false => Ok(words.join(" ")),
-        };
-        let (left, right) = (side(&words[..at])?, side(&words[at + 1..])?);
-        let [a, b] = [&left, &right].map(|text| text.trim_end_matches('%').parse::<f64>().ok());
-        let is_equal =
-            protocol::Answer { text: left.clone(), ..Default::default() }.matches(&right);
-        if ![
-            is_equal,
-            !is_equal,
-            a.zip(b).is_some_and(|(a, b)| a < b),
-            a.zip(b).is_some_and(|(a, b)| a > b),
-        ][["=", "!=", "<", ">"].iter().position(|own| *own == words[at]).unwrap_or(0)]
-        {
-            return Err(format!(
-                "`{}` does not hold: the sides are {left} and {right}",
-                words.join(" ")
-            ));
+/// A wrong answer starts with a line such as `// Fails: data-race`.
+fn declared_reason(source: &str) -> Option<&str> {
+    let first_line = source.lines().next()?;
+    first_line.strip_prefix("// Fails:")?.split_whitespace().next()
+}
+
+fn check_answers(lesson: &Lesson, exercise: &Exercise) -> Vec<Check> {
+    let grader = match Grader::new(exercise) {
+        Ok(grader) => grader,
+        Err(error) => return vec![Check::new("sequential.cpp", Err(error.into()))],
+    };
+    let mut checks = Vec::new();
+    for kind in AnswerKind::ALL {
+        for file in lesson.files.kernels(kind.stem()) {
+            let grade = grader.grade(file.language, file.source);
+            checks.push(Check {
+                holds: kind.should_get(grade.reason, file),
+                text: format!("{}: {}. {}", file.name, grade.reason, grade.message),
+            });
         }
     }
-    if let Some(error) = found.iter().find(|finding| finding.kind.is_error()) {
-        return if is_faulty {
-            Ok(error.message.clone())
-        } else {
-            Err(format!("{} on line {:?}: {}", error.kind.name(), error.lines, error.message))
-        };
-    }
-    let session = session(opened)?;
-    let verdict = lesson
-        .sequential()
-        .map(|source| {
-            engine::against_sequential(
-                source,
-                &session.experiment,
-                &session.program,
-                session.checked.outputs.as_ref(),
-            )
-        })
-        .transpose()?;
-    let advice: String =
-        found.iter().map(|advice| format!(" (advice: {})", advice.message)).collect();
-    match (verdict.and_then(|(_, verdict)| verdict), claims.iter().any(|claim| claim == "wrong")) {
-        (Some(Verdict::Differs(it)), false) => Err(format!(
-            "`{}` is {}, but sequential.cpp gives {}",
-            it.element, it.values[0], it.values[1]
-        )),
-        (Some(Verdict::Identical | Verdict::Rounding(_)) | None, true) => {
-            Err("it should be wrong, but does not differ from sequential.cpp".into())
-        }
-        _ => Ok(format!(
-            "{}{advice}",
-            view::summary(session).result.unwrap_or_default().replace('\n', "; ")
-        )),
-    }
+    checks
 }

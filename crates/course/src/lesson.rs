@@ -1,85 +1,37 @@
 //! Reads a lesson or an exercise from its files.
 
-use super::{Exercise, Fact, Section, markdown};
-use base::words;
+use crate::files::{EXERCISE, LESSON, SEQUENTIAL};
+use crate::header::Header;
+use crate::{Error, Files, Section, exercise, markdown};
 use experiment::{Experiment, Language};
-use protocol::View;
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use protocol::{Exercise, Fact, View};
+use serde::Deserialize;
 
-const FIELDS: [&str; 10] = [
-    "title",
-    "experiments",
-    "views",
-    "controls",
-    "expect",
-    "sizes",
-    "random",
-    "budget",
-    "unordered",
-    "widths",
-];
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Lesson {
+    /// The fragment that opens it.
+    pub address: String,
+    pub title: String,
+    pub sections: Vec<Section>,
+    /// The `data-fact` attributes in the sections' HTML are positions in this.
+    pub facts: Vec<Fact>,
+    /// The `data-link` attributes are positions in this.
+    pub links: Vec<ScriptLink>,
+    pub variants: Vec<Variant>,
+    pub views: Vec<View>,
+    pub controls: Vec<Control>,
+    pub expectations: Vec<Expectation>,
+    pub exercise: Option<Exercise>,
+    pub files: Files,
+}
 
-/// The texts of a folder, by name.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Files(pub BTreeMap<String, String>);
-
-impl Files {
-    pub fn new(files: impl Iterator<Item = (String, String)>) -> Files {
-        Files(
-            files
-                .map(|(name, text)| {
-                    (name, text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
-                })
-                .collect(),
-        )
-    }
-
-    /// `../name/file` is a file of a built-in lesson.
-    pub fn get(&self, name: &str) -> Result<&str, String> {
-        let tuned = (name == "../../shaders/reduce.wgsl")
-            .then_some(include_str!("../../../shaders/reduce.wgsl"));
-        let built_in = tuned.or(name.strip_prefix("../").and_then(super::text));
-        self.0
-            .get(name)
-            .map(String::as_str)
-            .or(built_in)
-            .ok_or(format!("There is no file `{name}`."))
-    }
-
-    /// With its kernel's text.
-    pub fn experiment(&self, name: &str) -> Result<Experiment, String> {
-        let mut experiment =
-            Experiment::from_json(self.get(name)?).map_err(|reason| format!("{name}: {reason}"))?;
-        if let Some(kernel) = experiment.kernel.take() {
-            experiment.source = Some(
-                self.get(&format!("{}{kernel}", &name[..name.rfind('/').map_or(0, |at| at + 1)]))?
-                    .to_owned(),
-            );
-        }
-        Ok(experiment)
-    }
-
-    pub fn fact(&self, text: &str) -> Result<Fact, String> {
-        let (query, file) =
-            text.rsplit_once(" in ").filter(|(_, file)| file.trim().ends_with(".json")).unzip();
-        Ok(Fact {
-            query: query.unwrap_or(text).trim().into(),
-            about: file.map(|file| self.experiment(file.trim())).transpose()?,
-        })
-    }
-
-    /// The kernels whose names start with `stem`.
-    pub fn kernels<'a>(
-        &'a self,
-        stem: &'a str,
-    ) -> impl Iterator<Item = (&'a str, Language, &'a str)> {
-        self.0
-            .iter()
-            .filter(move |(name, _)| name.starts_with(stem))
-            .filter_map(|(name, text)| Some((&**name, Language::of_file(name)?, &**text)))
-    }
+/// One of the experiments that a lesson offers.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Variant {
+    /// Its file's name without `.json`, which ends its address.
+    pub name: String,
+    pub label: String,
+    pub experiment: Experiment,
 }
 
 /// Groups of controls that a lesson may keep behind "More".
@@ -96,147 +48,192 @@ pub enum Control {
     Debugger,
 }
 
-/// One of the experiments that a lesson offers.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Variant {
-    /// Its file's name without `.json`, which ends its address.
-    pub name: String,
+/// A link in the text that acts on the page: `[label](<do: script>)`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ScriptLink {
     pub label: String,
-    pub experiment: Experiment,
+    pub script: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Lesson {
-    /// The fragment that opens it.
-    pub address: String,
-    pub title: String,
-    pub sections: Vec<Section>,
-    pub facts: Vec<Fact>,
-    /// What its links do, with the text of each.
-    pub links: Vec<(String, String)>,
-    pub variants: Vec<Variant>,
-    pub views: Vec<View>,
-    pub controls: Vec<Control>,
-    /// What must hold of the named variant, or of all that are not named.
-    pub expectations: Vec<(String, String)>,
-    pub exercise: Option<Exercise>,
-    pub files: Files,
-}
-
-/// The fields between a file's first two `---` lines.
-pub(super) struct Header<'a>(Vec<(&'a str, &'a str)>);
-
-impl<'a> Header<'a> {
-    fn read(text: &'a str) -> Result<(Header<'a>, &'a str), String> {
-        let (header, body) = text
-            .trim_start()
-            .trim_start_matches("---")
-            .split_once("\n---")
-            .ok_or("The file must start with fields between two `---` lines.")?;
-        let field = |line: &'a str| {
-            let (key, value) = line
-                .split_once(':')
-                .ok_or(format!("`{line}` is not a field such as `title: …`."))?;
-            let name = key.split(' ').next().unwrap_or_default();
-            if FIELDS.contains(&name) {
-                Ok((key, value.trim()))
-            } else {
-                Err(format!("`{name}` is not a field.{}", words::suggestion(name, FIELDS)))
-            }
-        };
-        Ok((
-            Header(
-                header
-                    .lines()
-                    .filter(|line| !line.trim().is_empty())
-                    .map(field)
-                    .collect::<Result<_, _>>()?,
-            ),
-            body,
-        ))
-    }
-
-    pub fn all(&self, key: &str) -> impl Iterator<Item = &'a str> {
-        self.0.iter().filter(move |(own, _)| *own == key).map(|(_, value)| *value)
-    }
-
-    /// The items between commas.
-    pub fn list(&self, key: &str) -> impl Iterator<Item = &'a str> {
-        self.all(key)
-            .flat_map(|value| value.split(','))
-            .map(str::trim)
-            .filter(|item| !item.is_empty())
-    }
-
-    pub fn names<T: DeserializeOwned>(&self, key: &str) -> Result<Vec<T>, String> {
-        self.list(key)
-            .map(|name| {
-                serde_json::from_value(name.into()).map_err(|error| format!("In `{key}`: {error}."))
-            })
-            .collect()
-    }
+/// An `expect` line of the header.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Expectation {
+    /// Without one, the claim is about every variant that has none of its own.
+    pub variant: Option<String>,
+    pub claim: String,
 }
 
 impl Lesson {
-    pub fn read(address: &str, files: Files) -> Result<Lesson, String> {
-        let is_exercise = files.0.contains_key("exercise.md");
-        let (header, body) =
-            Header::read(files.get(if is_exercise { "exercise.md" } else { "lesson.md" })?)?;
-        let variant = |item: &str| {
-            let (label, file) = item
-                .split_once('=')
-                .map_or((None, item), |(label, file)| (Some(label.trim()), file.trim()));
-            let experiment = files.experiment(file)?;
-            Ok(Variant {
-                name: file.trim_end_matches(".json").into(),
-                label: label.unwrap_or(experiment.language.name()).into(),
-                experiment,
-            })
-        };
-        let exercise = is_exercise.then(|| crate::exercise::read(&header, &files)).transpose()?;
-        let mut variants =
-            header.list("experiments").map(variant).collect::<Result<Vec<_>, String>>()?;
-        for (exercise, language) in
-            exercise.iter().flat_map(|exercise| Language::ALL.map(|language| (exercise, language)))
-        {
-            let starter = files.kernels("starter.").find(|(_, own, _)| *own == language);
-            variants.extend(starter.map(|(.., text)| Variant {
-                name: language.extension().into(),
-                label: language.name().into(),
-                experiment: exercise.with(language, text),
-            }));
+    pub fn read(address: &str, files: Files) -> Result<Lesson, Error> {
+        let is_exercise = files.0.contains_key(EXERCISE);
+        let text = files.get(if is_exercise { EXERCISE } else { LESSON })?;
+        let (header, body) = Header::read(text)?;
+        let exercise = if is_exercise { Some(exercise::read(&header, &files)?) } else { None };
+
+        let mut variants = Vec::new();
+        for item in header.items("experiments") {
+            variants.push(read_variant(item, &files)?);
+        }
+        if let Some(exercise) = &exercise {
+            variants.extend(starters(exercise, &files));
         }
         if variants.is_empty() {
-            return Err(
-                "A lesson needs `experiments`, and an exercise a starter such as `starter.wgsl`."
-                    .into(),
-            );
+            return Err(Error::NothingToRun);
         }
-        let expectation = |(key, value): &(&str, &str)| {
-            Some((
-                key.strip_prefix("expect")?.trim().trim_end_matches(".json").to_owned(),
-                (*value).to_owned(),
-            ))
-        };
-        let mut lesson = Lesson {
-            address: address.into(),
-            title: header.all("title").next().ok_or("There is no `title`.")?.into(),
-            views: Some(header.names("views")?)
-                .filter(|views| !views.is_empty())
-                .unwrap_or(View::TABS.into_iter().chain([View::Scale]).collect()),
-            controls: header.names("controls")?,
-            expectations: header.0.iter().filter_map(expectation).collect(),
+
+        let title = header.values("title").next().ok_or(Error::NoTitle)?.to_owned();
+        let mut views = header.names("views")?;
+        if views.is_empty() {
+            views.extend(View::TABS);
+            views.push(View::Scale);
+        }
+        let controls = header.names("controls")?;
+        let expectations = read_expectations(&header);
+        let body = markdown::read(body, &files)?;
+        Ok(Lesson {
+            address: address.to_owned(),
+            title,
+            sections: body.sections,
+            facts: body.facts,
+            links: body.links,
             variants,
+            views,
+            controls,
+            expectations,
             exercise,
-            files: files.clone(),
-            ..Lesson::default()
-        };
-        markdown::read(body, &mut lesson)?;
-        Ok(lesson)
+            files,
+        })
     }
 
     /// Plain C++ that gives the answer without lanes.
     pub fn sequential(&self) -> Option<&str> {
-        self.files.get("sequential.cpp").ok()
+        self.files.get(SEQUENTIAL).ok()
+    }
+
+    /// The position of the variant that is called `name`.
+    pub fn variant_named(&self, name: &str) -> Option<usize> {
+        self.variants.iter().position(|variant| variant.name == name)
+    }
+
+    /// What must hold of the variant that is called `name`.
+    pub fn claims_about(&self, name: &str) -> Vec<String> {
+        let claims_of = |variant: Option<&str>| -> Vec<String> {
+            self.expectations
+                .iter()
+                .filter(|expectation| expectation.variant.as_deref() == variant)
+                .map(|expectation| expectation.claim.clone())
+                .collect()
+        };
+        let own = claims_of(Some(name));
+        if own.is_empty() { claims_of(None) } else { own }
+    }
+}
+
+/// `file.json`, which is labelled with its language, or `Label = file.json`.
+fn read_variant(item: &str, files: &Files) -> Result<Variant, Error> {
+    let (label, file) = match item.split_once('=') {
+        Some((label, file)) => (Some(label.trim()), file.trim()),
+        None => (None, item),
+    };
+    let experiment = files.experiment(file)?;
+    Ok(Variant {
+        name: file.trim_end_matches(".json").to_owned(),
+        label: label.unwrap_or(experiment.language.name()).to_owned(),
+        experiment,
+    })
+}
+
+/// A variant for each language in which the exercise has a starter.
+fn starters(exercise: &Exercise, files: &Files) -> Vec<Variant> {
+    let mut variants = Vec::new();
+    for language in Language::ALL {
+        if let Some(starter) = files.kernels("starter.").find(|file| file.language == language) {
+            variants.push(Variant {
+                name: language.extension().to_owned(),
+                label: language.name().to_owned(),
+                experiment: exercise.with(language, starter.source),
+            });
+        }
+    }
+    variants
+}
+
+/// `expect: CLAIM` and `expect FILE.json: CLAIM`.
+fn read_expectations(header: &Header) -> Vec<Expectation> {
+    let mut expectations = Vec::new();
+    for field in &header.fields {
+        if let Some(file) = field.key.strip_prefix("expect") {
+            let name = file.trim().trim_end_matches(".json");
+            let variant = if name.is_empty() { None } else { Some(name.to_owned()) };
+            expectations.push(Expectation { variant, claim: field.value.to_owned() });
+        }
+    }
+    expectations
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Files, Lesson};
+    use expect_test::{Expect, expect};
+
+    const EXPERIMENT: &str =
+        r#"{"language": "wgsl", "source": "", "sizes": {"n": 4}, "args": {"a": {"u32": [0]}}}"#;
+
+    /// Reads a folder in which the file `name` has each of these headers in turn.
+    fn check(name: &str, headers: &[&str], complaints: Expect) {
+        let mut found = String::new();
+        for header in headers {
+            let text = format!("---\n{header}\n---\n");
+            let files = [(name, &*text), ("experiment.json", EXPERIMENT), ("sequential.cpp", "")];
+            let files = files.into_iter().map(|(name, text)| (name.into(), text.into()));
+            found += &format!("{}\n", Lesson::read("", Files::new(files)).unwrap_err());
+        }
+        complaints.assert_eq(&found);
+    }
+
+    #[test]
+    fn a_faulty_lesson_is_explained() {
+        let headers = [
+            "title",
+            "titel: A",
+            "title: A",
+            "experiments: other.json",
+            "experiments: experiment.json",
+        ];
+        check(
+            "lesson.md",
+            &headers,
+            expect![[r#"
+            `title` is not a field such as `title: …`.
+            `titel` is not a field. Did you mean `title`?
+            A lesson needs `experiments`, and an exercise a starter such as `starter.wgsl`.
+            There is no file `other.json`.
+            There is no `title`.
+        "#]],
+        );
+    }
+
+    #[test]
+    fn a_faulty_exercise_is_explained() {
+        let headers = [
+            "sizes: m = 1",
+            "sizes: n = 1,x",
+            "widths: 7",
+            "random: a 9..1",
+            "random: b 1..9",
+            "budget: depth < 8",
+        ];
+        check(
+            "exercise.md",
+            &headers,
+            expect![[r#"
+            `sizes: m = 1` must give values to a size of experiment.json, as in `n = 1, 31, 65`.
+            In `sizes`: `x` is not a count.
+            `widths` are among 4, 8, 16, 32 and 64.
+            `random: a 9..1` must name an argument and a range, as in `values 0..99`.
+            `random: b 1..9` must name an argument and a range, as in `values 0..99`.
+            `budget: depth < 8` must look like `depth <= 8`.
+        "#]],
+        );
     }
 }

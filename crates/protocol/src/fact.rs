@@ -1,5 +1,6 @@
 //! Facts: questions in a lesson's text that a run answers, and the words that they are written in.
 
+use base::scalar::Scalar;
 use experiment::Experiment;
 use serde::{Deserialize, Serialize};
 
@@ -18,48 +19,100 @@ pub struct Answer {
     pub lane: Option<u32>,
 }
 
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("`{text}` has a quote that is not closed.")]
+pub struct UnclosedQuote {
+    pub text: String,
+}
+
 impl Answer {
     /// Whether a learner's `guess` says the same, however it is punctuated.
     pub fn matches(&self, guess: &str) -> bool {
-        let numbers = |text: &str| {
-            let ranges =
-                text.to_lowercase().replace("–", "..").replace(" to ", "..").replace('%', "");
-            let mut all = vec![];
-            for word in ranges
-                .split([' ', ',', '(', ')'])
-                .filter(|word| !["", "and", "lane", "lanes"].contains(word))
-            {
-                match word
-                    .split_once("..")
-                    .or(word.split_once('-'))
-                    .and_then(|(a, b)| a.parse::<u16>().ok().zip(b.parse().ok()))
-                {
-                    Some((first, last)) => all.extend((first..=last).map(|n| n.to_string())),
-                    None => all.push(
-                        experiment::parse(base::scalar::Scalar::F64, word)
-                            .map_or(word.into(), |bits| f64::from_bits(bits).to_string()),
-                    ),
-                }
-            }
-            all
-        };
-        numbers(guess) == numbers(&self.text)
+        says_the_same(guess, &self.text)
     }
 }
 
-pub fn split(text: &str) -> Result<Vec<String>, String> {
-    shlex::split(text).ok_or(format!("`{text}` has a quote that is not closed."))
+/// Whether two texts list the same values, as "lanes 0 to 2" and "0, 1 and 2" do.
+pub fn says_the_same(left: &str, right: &str) -> bool {
+    listed_values(left) == listed_values(right)
 }
 
-/// The first of the alternatives between `or`s that `attempt` accepts.
-pub fn first_of<T>(
-    words: &[String],
-    attempt: impl FnMut(&[&str]) -> Result<T, String>,
-) -> Result<T, String> {
-    let (words, mut attempt, mut outcome) =
-        (words.iter().map(String::as_str).collect::<Vec<_>>(), attempt, Err(String::new()));
-    for alternative in words.split(|word| *word == "or") {
-        outcome = outcome.or_else(|_| attempt(alternative));
+/// The values in `text`, with ranges written out and each number spelt in one way.
+fn listed_values(text: &str) -> Vec<String> {
+    const FILLERS: [&str; 4] = ["", "and", "lane", "lanes"];
+    let text = text.to_lowercase().replace('–', "..").replace(" to ", "..").replace('%', "");
+    let mut values = Vec::new();
+    for word in text.split([' ', ',', '(', ')']) {
+        if FILLERS.contains(&word) {
+            continue;
+        }
+        if let Some(range) = as_range(word) {
+            values.extend(range.map(|number| number.to_string()));
+        } else if let Ok(bits) = experiment::parse(Scalar::F64, word) {
+            values.push(f64::from_bits(bits).to_string());
+        } else {
+            values.push(word.to_owned());
+        }
+    }
+    values
+}
+
+/// `3..5` or `3-5`.
+fn as_range(word: &str) -> Option<std::ops::RangeInclusive<u16>> {
+    let (first, last) = word.split_once("..").or(word.split_once('-'))?;
+    Some(first.parse().ok()?..=last.parse().ok()?)
+}
+
+/// The words of a fact, a claim or a link's script. Quotes group them as a shell's do.
+pub fn split(text: &str) -> Result<Vec<String>, UnclosedQuote> {
+    shlex::split(text).ok_or_else(|| UnclosedQuote { text: text.to_owned() })
+}
+
+/// The opposite of [`split`].
+pub fn join(words: &[&str]) -> String {
+    shlex::try_join(words.iter().copied()).unwrap_or_default()
+}
+
+/// Tries the alternatives between `or`s in turn. Gives the first success, or the last failure.
+pub fn first_of<T, E>(
+    words: &[&str],
+    mut attempt: impl FnMut(&[&str]) -> Result<T, E>,
+) -> Result<T, E> {
+    let mut alternatives = words.split(|word| *word == "or");
+    let mut outcome = attempt(alternatives.next().unwrap_or_default());
+    for alternative in alternatives {
+        if outcome.is_ok() {
+            break;
+        }
+        outcome = attempt(alternative);
     }
     outcome
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{first_of, listed_values};
+
+    #[track_caller]
+    fn check(text: &str, wanted: &[&str]) {
+        assert_eq!(listed_values(text), wanted);
+    }
+
+    #[test]
+    fn punctuation_and_spelling_do_not_count() {
+        check("Lanes 0 and 1", &["0", "1"]);
+        check("0–2", &["0", "1", "2"]);
+        check("0 to 2", &["0", "1", "2"]);
+        check("1-2, 7", &["1", "2", "7"]);
+        check("(-3, 0x10)", &["-3", "16"]);
+        check("50.0%", &["50"]);
+        check("None", &["none"]);
+    }
+
+    #[test]
+    fn alternatives_give_the_first_success_or_the_last_failure() {
+        let parse = |words: &[&str]| words.concat().parse::<u32>().map_err(|_| words.concat());
+        assert_eq!(first_of(&["a", "or", "1", "or", "2"], parse), Ok(1));
+        assert_eq!(first_of(&["a", "or", "b"], parse), Err("b".to_owned()));
+    }
 }

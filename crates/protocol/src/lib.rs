@@ -11,9 +11,9 @@ pub mod markup;
 pub mod request;
 mod viewing;
 
-pub use exercise::{Budget, Exercise};
+pub use exercise::{Budget, Exercise, RandomArgument, TrialError};
 pub use fact::{Answer, Fact};
 pub use frame::{Frame, Seek, Summary};
-pub use grade::{Failing, Grade};
+pub use grade::{Failing, Grade, Reason};
 pub use request::{Opened, Preview, RealRun, Request};
 pub use viewing::{Action, Pane, Picture, Pinned, View, Viewing};

@@ -1,14 +1,18 @@
-//! A moment of a run as an address fragment: `#/share/1/` and its JSON, deflated, in URL-safe Base64.
+//! A moment of a run as an address fragment: `#/share/1/`, and then its JSON, deflated, in URL-safe
+//! Base64.
 
 use crate::{View, Viewing};
 use base::limits;
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use experiment::Experiment;
+use miniz_oxide::deflate::compress_to_vec;
+use miniz_oxide::inflate::decompress_to_vec_with_limit;
 use serde::{Deserialize, Serialize};
 
 pub const PREFIX: &str = "#/share/";
 const VERSION: &str = "1";
+const COMPRESSION_LEVEL: u8 = 9;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Link {
@@ -23,29 +27,59 @@ pub struct Link {
     pub stops: Vec<u32>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LinkError {
+    #[error(
+        "This experiment is too large for a link. Save it as a file, or use fills for its inputs."
+    )]
+    TooLarge,
+    #[error("This link is damaged, or was cut short when it was copied.")]
+    Damaged,
+    #[error("This link was made by a newer Lanelab.")]
+    NewerVersion,
+}
+
 impl Link {
-    pub fn fragment(&self) -> Result<String, String> {
+    pub fn fragment(&self) -> Result<String, LinkError> {
         let json = serde_json::json!(self).to_string();
-        let data = BASE64_URL_SAFE_NO_PAD
-            .encode(miniz_oxide::deflate::compress_to_vec(json.as_bytes(), 9));
-        if json.len() > limits::LINK_BYTES || data.len() > limits::LINK_CHARACTERS {
-            return Err(
-                "This experiment is too large for a link. Save it as a file, or use fills for its inputs.".into()
-            );
+        let deflated = compress_to_vec(json.as_bytes(), COMPRESSION_LEVEL);
+        let encoded = BASE64_URL_SAFE_NO_PAD.encode(deflated);
+        if json.len() > limits::LINK_BYTES || encoded.len() > limits::LINK_CHARACTERS {
+            return Err(LinkError::TooLarge);
         }
-        Ok(format!("{PREFIX}{VERSION}/{data}"))
+        Ok(format!("{PREFIX}{VERSION}/{encoded}"))
     }
 
-    pub fn read(fragment: &str) -> Result<Link, String> {
-        const DAMAGED: &str = "This link is damaged, or was cut short when it was copied.";
-        let (version, data) =
-            fragment.strip_prefix(PREFIX).and_then(|rest| rest.split_once('/')).ok_or(DAMAGED)?;
+    pub fn read(fragment: &str) -> Result<Link, LinkError> {
+        let rest = fragment.strip_prefix(PREFIX).ok_or(LinkError::Damaged)?;
+        let (version, encoded) = rest.split_once('/').ok_or(LinkError::Damaged)?;
         if version != VERSION {
-            return Err("This link was made by a newer Lanelab.".into());
+            return Err(LinkError::NewerVersion);
         }
-        let packed = BASE64_URL_SAFE_NO_PAD.decode(data).map_err(|_| DAMAGED)?;
-        let json = miniz_oxide::inflate::decompress_to_vec_with_limit(&packed, limits::LINK_BYTES)
-            .map_err(|_| DAMAGED)?;
-        serde_json::from_slice(&json).map_err(|_| DAMAGED.into())
+        let deflated = BASE64_URL_SAFE_NO_PAD.decode(encoded).map_err(|_| LinkError::Damaged)?;
+        let json = decompress_to_vec_with_limit(&deflated, limits::LINK_BYTES)
+            .map_err(|_| LinkError::Damaged)?;
+        serde_json::from_slice(&json).map_err(|_| LinkError::Damaged)
+    }
+}
+
+impl From<LinkError> for String {
+    fn from(error: LinkError) -> String {
+        error.to_string()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Link, LinkError};
+
+    #[test]
+    fn a_link_reads_back_or_says_what_is_wrong() {
+        let link = Link { stops: vec![6, 11], ..Link::default() };
+        let fragment = link.fragment().unwrap();
+        assert_eq!(Link::read(&fragment), Ok(link));
+        assert_eq!(Link::read(&fragment[..fragment.len() - 9]), Err(LinkError::Damaged));
+        assert_eq!(Link::read("#/share/1"), Err(LinkError::Damaged));
+        assert_eq!(Link::read("#/share/2/abc"), Err(LinkError::NewerVersion));
     }
 }

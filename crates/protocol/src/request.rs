@@ -13,6 +13,7 @@ pub trait Request: Into<Envelope> {
     type Reply: Serialize + DeserializeOwned;
 }
 
+/// Pairs each request with its reply, and gives it a variant of [`Envelope`].
 macro_rules! requests {
     ($($request:ident -> $reply:ty,)*) => {
         /// Any request, as it travels.
@@ -56,6 +57,7 @@ pub struct Open {
     pub show_indices: bool,
 }
 
+/// Draws one moment of the open experiment.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Draw {
     pub viewing: Viewing,
@@ -85,6 +87,7 @@ pub struct RunSequential {
     pub source: String,
 }
 
+/// Marks a kernel as an answer to an exercise.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Mark {
     pub exercise: Exercise,
@@ -145,6 +148,7 @@ pub struct Preview {
 impl Preview {
     /// The name of the file for the lesson at `address`.
     pub fn name(address: &str) -> String {
-        format!("{}.json", address.trim_start_matches("#/").replace('/', "-"))
+        let stem = address.trim_start_matches("#/").replace('/', "-");
+        format!("{stem}.json")
     }
 }

@@ -83,6 +83,7 @@ pub struct Picture {
     pub scroll: Option<[f32; 2]>,
 }
 
+/// What a click on part of a picture does. It is carried by the part's `data-action` attribute.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Action {
     Lane(u32),
@@ -93,15 +94,19 @@ pub enum Action {
         step: u32,
         is_lit: bool,
     },
+    /// Opens a value as bits, or closes it if it is open in that lane.
     Value {
         name: String,
         lane: Option<u32>,
     },
     Step(u32),
+    /// Goes to the next step on this line.
     Line(u32),
+    /// Shows the named array from this element on.
     Page(String, u32),
     Scroll([f32; 2]),
     Pin(Option<Pinned>),
+    /// Drops the selected node, value and element.
     Clear,
 }
 
@@ -114,29 +119,39 @@ impl Viewing {
     /// Applies the actions that only change what is looked at.
     pub fn apply(&mut self, action: Action) {
         match action {
-            Action::Lane(lane) => (self.lane, self.node) = (Some(lane), None),
-            Action::Node { step, lane, is_lit: true, .. } => {
-                (self.step, self.lane) = (step, Some(lane))
+            Action::Lane(lane) => {
+                self.lane = Some(lane);
+                self.node = None;
             }
-            Action::Node { id, lane, step, .. } => {
-                (self.node, self.lane, self.step) = (Some(id), Some(lane), self.step.max(step))
+            Action::Node { id, lane, step, is_lit } => {
+                self.lane = Some(lane);
+                if is_lit {
+                    self.step = step;
+                } else {
+                    self.node = Some(id);
+                    self.step = self.step.max(step);
+                }
             }
-            Action::Value { name, lane }
-                if self.value.as_ref() == Some(&name) && (lane.is_none() || lane == self.lane) =>
-            {
-                self.value = None
-            }
-            Action::Value { name, lane } => {
-                (self.value, self.lane) = (Some(name), lane.or(self.lane))
-            }
+            Action::Value { name, lane } => self.toggle_value(name, lane),
             Action::Step(step) => self.step = step,
             Action::Page(name, first) => {
                 self.pages.retain(|(other, _)| *other != name);
                 self.pages.push((name, first));
             }
             Action::Pin(pinned) => self.pinned = pinned,
-            Action::Clear => (self.node, self.value, self.element) = (None, None, None),
+            Action::Clear => {
+                self.node = None;
+                self.value = None;
+                self.element = None;
+            }
             Action::Line(_) | Action::Scroll(_) => {}
         }
+    }
+
+    fn toggle_value(&mut self, name: String, lane: Option<u32>) {
+        let lane = lane.or(self.lane);
+        let is_open = self.value.as_ref() == Some(&name) && lane == self.lane;
+        self.value = if is_open { None } else { Some(name) };
+        self.lane = lane;
     }
 }
