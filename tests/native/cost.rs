@@ -6,6 +6,17 @@ fn cost(body: &str) -> Cost {
     step(&small(32, body)).cost.unwrap()
 }
 
+/// Of one warp that runs `statement` on a buffer `out` of 1,024 words, whose elements have `ty`.
+fn cost_on_buffer(ty: &str, statement: &str) -> Cost {
+    let source = format!(
+        "@group(0) @binding(0) var<storage, read_write> out: array<{ty}>;
+         @compute @workgroup_size(32)
+         fn main(@builtin(local_invocation_index) i: u32) {{ {statement} }}"
+    );
+    let fields = json!({ "args": { "out": { "u32": { "len": 1024 } } } });
+    step(&wgsl(&source, fields)).cost.unwrap()
+}
+
 #[test]
 fn sectors_follow_the_stride() {
     for (ty, index, sectors) in [
@@ -15,12 +26,8 @@ fn sectors_follow_the_stride() {
         ("u32", "i * 32", 32),
         ("vec4f", "i", 16),
     ] {
-        let source = format!(
-            "@group(0) @binding(0) var<storage, read_write> out: array<{ty}>;
-             @compute @workgroup_size(32) fn main(@builtin(local_invocation_index) i: u32) {{ out[{index}] = {ty}(); }}"
-        );
-        let report = step(&wgsl(&source, json!({ "args": { "out": { "u32": { "len": 1024 } } } })));
-        assert_eq!(report.cost.unwrap().global_sectors, sectors, "{ty} at {index}");
+        let cost = cost_on_buffer(ty, &format!("out[{index}] = {ty}();"));
+        assert_eq!(cost.global_sectors, sectors, "{ty} at {index}");
     }
 }
 
@@ -38,24 +45,21 @@ fn only_a_branch_that_splits_a_warp_diverges() {
     let split = |condition: &str| {
         step(&small(64, &format!("if {condition} {{ out[i] = input[i] * 3; }}"))).cost.unwrap()
     };
-    let (by_warp, by_lane) = (split("(i & 32) == 0"), split("(i & 1) == 0"));
-    assert_eq!((by_warp.divergent_branches, by_warp.utilisation), (0, 1.0));
-    assert_eq!(
-        (by_lane.divergent_branches, by_lane.lane_instructions),
-        (2, by_warp.lane_instructions)
-    );
-    assert!(by_lane.warp_instructions > by_warp.warp_instructions && by_lane.utilisation < 0.8);
+    let by_warp = split("(i & 32) == 0");
+    assert_eq!(by_warp.divergent_branches, 0);
+    assert_eq!(by_warp.utilisation, 1.0);
+    let by_lane = split("(i & 1) == 0");
+    assert_eq!(by_lane.divergent_branches, 2);
+    assert_eq!(by_lane.lane_instructions, by_warp.lane_instructions);
+    assert!(by_lane.warp_instructions > by_warp.warp_instructions);
+    assert!(by_lane.utilisation < 0.8);
 }
 
 #[test]
 fn atomics_on_one_address_contend() {
     for (index, waits) in [("i", 0), ("i % 4", 28), ("0", 31)] {
-        let source = format!(
-            "@group(0) @binding(0) var<storage, read_write> bins: array<atomic<u32>>;
-             @compute @workgroup_size(32) fn main(@builtin(local_invocation_index) i: u32) {{ atomicAdd(&bins[{index}], 1); }}"
-        );
-        let report = step(&wgsl(&source, json!({ "args": { "bins": { "u32": { "len": 32 } } } })));
-        assert_eq!(report.cost.unwrap().atomic_contention, waits, "{index}");
+        let cost = cost_on_buffer("atomic<u32>", &format!("atomicAdd(&out[{index}], 1);"));
+        assert_eq!(cost.atomic_contention, waits, "{index}");
     }
 }
 

@@ -1,6 +1,7 @@
 use crate::support::case;
-use crate::{kinds, small, step};
+use crate::{cuda, kinds, small, step};
 use experiment::Schedule;
+use serde_json::json;
 
 fn said(body: &str) -> String {
     let finding = step(&small(8, body)).findings.remove(0);
@@ -26,12 +27,11 @@ fn compile_errors_give_the_cause_and_the_fix() {
 fn a_race_names_lanes_element_and_lines_once() {
     let report = step(&small(64, "tile[i] = input[i];\nout[i] = tile[63 - i];"));
     let [race] = &report.findings[..] else { panic!("{:?}", report.findings) };
-    assert_eq!((&race.lines[..], race.count), (&[4, 5][..], 64));
-    assert!(
-        ["`tile[63]`", "ane 0", "ane 63"].iter().all(|words| race.message.contains(words)),
-        "{}",
-        race.message
-    );
+    assert_eq!(race.lines, [4, 5]);
+    assert_eq!(race.count, 64);
+    for words in ["`tile[63]`", "ane 0", "ane 63"] {
+        assert!(race.message.contains(words), "{}", race.message);
+    }
     assert!(race.help.as_ref().unwrap().contains("barrier"));
 }
 
@@ -40,13 +40,12 @@ fn a_race_that_lock_step_hides_leads_with_a_schedule_that_goes_wrong() {
     let mut experiment = lanelab::cli::load("lessons/tree-sum/wgsl.json".as_ref()).unwrap();
     experiment.source = Some(experiment.text().replace("    workgroupBarrier();\n", ""));
     let replay = step(&experiment).replay.unwrap();
-    let ([wrong, right], values) = (replay.schedules.unwrap(), replay.difference.unwrap().values);
-    assert!(
-        wrong != Schedule::LockStep
-            && right == Schedule::LockStep
-            && values[0] != "80"
-            && values[1] == "80"
-    );
+    let [wrong, right] = replay.schedules.unwrap();
+    assert_ne!(wrong, Schedule::LockStep);
+    assert_eq!(right, Schedule::LockStep);
+    let [wrong_total, right_total] = replay.difference.unwrap().values;
+    assert_ne!(wrong_total, "80");
+    assert_eq!(right_total, "80");
 }
 
 #[test]
@@ -86,14 +85,19 @@ fn cuda_orders_only_the_lanes_that_a_fence_or_a_mask_reaches() {
         let source = format!(
             "__global__ void k(int *o) {{ int i = blockIdx.x * blockDim.x + threadIdx.x; {body} }}"
         );
-        let fields = serde_json::json!({
-            "language": "cuda", "source": source, "workgroups": [blocks], "workgroup_size": [threads], "args": { "o": { "i32": { "len": 8 } } },
+        let fields = json!({
+            "workgroups": [blocks],
+            "workgroup_size": [threads],
+            "args": { "o": { "i32": { "len": 8 } } },
         });
-        kinds(&step(&serde_json::from_value(fields).unwrap())).contains(&"data-race".into())
+        kinds(&step(&cuda(&source, fields))).contains(&"data-race".into())
     };
-    let hand_over = "if (i == 0) { o[0] = 1; __threadfence_block(); atomicExch(o + 1, 1); } if (i == 1 && atomicAdd(o + 1, 0)) o[2] = o[0];";
-    assert_eq!([races(hand_over, 1, 2), races(hand_over, 2, 1)], [false, true]);
+    let hand_over = "if (i == 0) { o[0] = 1; __threadfence_block(); atomicExch(o + 1, 1); }
+                     if (i == 1 && atomicAdd(o + 1, 0)) o[2] = o[0];";
+    assert!(!races(hand_over, 1, 2));
+    assert!(races(hand_over, 2, 1));
     let swap =
         |partner| format!("o[i] = i; __syncwarp(i < 2 ? 3 : 12); o[4 + i] = o[i ^ {partner}];");
-    assert_eq!([races(&swap(1), 1, 4), races(&swap(2), 1, 4)], [false, true]);
+    assert!(!races(&swap(1), 1, 4));
+    assert!(races(&swap(2), 1, 4));
 }

@@ -9,7 +9,7 @@ fn flow(experiment: &Experiment) -> Flow {
     Session::open(experiment, false).unwrap().trace.flow
 }
 
-/// For each row that combines values, each node's column with the columns that it was made from.
+/// For each row that combines values: each node's column, with the columns it was made from.
 fn edges(flow: &Flow) -> Vec<Vec<(u32, Vec<u32>)>> {
     let edge = |&id: &u32| {
         let mut from: Vec<u32> =
@@ -26,7 +26,11 @@ fn edges(flow: &Flow) -> Vec<Vec<(u32, Vec<u32>)>> {
 
 fn tree(first_stride: u32, operator: &str, partner: &str) -> String {
     format!(
-        "{LOAD} for (var s = {first_stride}u; s > 0; s /= 2) {{ if i < s {{ tile[i] {operator}= tile[{partner}]; }} workgroupBarrier(); }}
+        "{LOAD}
+         for (var s = {first_stride}u; s > 0; s /= 2) {{
+             if i < s {{ tile[i] {operator}= tile[{partner}]; }}
+             workgroupBarrier();
+         }}
          if i == 0 {{ out[0] = tile[0]; }}"
     )
 }
@@ -38,14 +42,22 @@ fn a_sum_and_an_or_make_the_halving_tree() {
         let wanted = [4, 2, 1]
             .map(|stride| (0..stride).map(|i| (i, vec![i, i + stride])).collect::<Vec<_>>());
         assert_eq!((edges(&flow), flow.work, flow.depth), (wanted.to_vec(), 7, 3));
-        assert!(flow.reduction.is_some_and(|it| it.dropped.is_empty() && it.repeated.is_empty()));
+        let reduction = flow.reduction.unwrap();
+        assert!(reduction.dropped.is_empty() && reduction.repeated.is_empty());
     }
 }
 
 #[test]
 fn a_scan_reaches_back_by_doubling_distances() {
-    let body = "for (var d = 1u; d < 8; d *= 2) { var x = tile[i]; if i >= d { x += tile[i - d]; } workgroupBarrier();
-        tile[i] = x; workgroupBarrier(); } out[i] = tile[i];";
+    let body = "
+        for (var d = 1u; d < 8; d *= 2) {
+            var x = tile[i];
+            if i >= d { x += tile[i - d]; }
+            workgroupBarrier();
+            tile[i] = x;
+            workgroupBarrier();
+        }
+        out[i] = tile[i];";
     let flow = flow(&small(8, &format!("{LOAD} {body}")));
     let wanted = [1, 2, 4].map(|d| (d..8).map(|i| (i, vec![i - d, i])).collect::<Vec<_>>());
     assert_eq!((edges(&flow), flow.work, flow.depth), (wanted.to_vec(), 17, 3));
@@ -53,18 +65,28 @@ fn a_scan_reaches_back_by_doubling_distances() {
 
 #[test]
 fn shuffles_make_a_butterfly() {
-    let flow = flow(&small(
-        8,
-        "var v = input[i]; for (var m = 1u; m < 8; m *= 2) { v += subgroupShuffleXor(v, m); } out[i] = v;",
-    ));
+    let body = "
+        var v = input[i];
+        for (var m = 1u; m < 8; m *= 2) { v += subgroupShuffleXor(v, m); }
+        out[i] = v;";
+    let flow = flow(&small(8, body));
     let wanted = [1, 2, 4].map(|m| (0..8).map(|i| (i, vec![i & !m, i | m])).collect::<Vec<_>>());
     assert_eq!((edges(&flow), flow.depth), (wanted.to_vec(), 3));
 }
 
 #[test]
 fn a_sorting_network_has_every_comparator_swap_or_no_swap() {
-    let body = "for (var round = 0u; round < 4; round++) { let a = 2 * i + round % 2;
-        if a < 3 { let x = tile[a]; let y = tile[a + 1]; if x > y { tile[a] = y; tile[a + 1] = x; } } workgroupBarrier(); } out[i] = tile[i];";
+    let body = "
+        for (var round = 0u; round < 4; round++) {
+            let a = 2 * i + round % 2;
+            if a < 3 {
+                let x = tile[a];
+                let y = tile[a + 1];
+                if x > y { tile[a] = y; tile[a + 1] = x; }
+            }
+            workgroupBarrier();
+        }
+        out[i] = tile[i];";
     for input in [[1, 2, 3, 4], [4, 3, 2, 1], [2, 1, 4, 3]] {
         let mut experiment = small(4, &format!("{LOAD} {body}"));
         experiment.args["input"] =

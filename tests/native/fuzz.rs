@@ -20,7 +20,9 @@ fn every_operation_agrees_on_its_edge_values() {
 
 /// After a crash, the file holds what caused it.
 fn keep_in(name: &str) -> impl Fn(&Experiment) {
-    move |experiment| _ = scratch(name, &serde_json::to_string(experiment).unwrap())
+    move |experiment| {
+        scratch(name, &serde_json::to_string(experiment).unwrap());
+    }
 }
 
 #[test]
@@ -39,10 +41,13 @@ fn deep_and_large_kernels_run_or_are_refused() {
         .unwrap();
 }
 
-/// `script` gets the kernel's file as `$1`, its lanes as `$2` and a setting as `$3`, and reads and writes the three
-/// buffers. Both toolchains miscompile some kernels, so an answer counts only if every setting gives it.
+/// `script` gets the kernel's file as `$1`, its lanes as `$2` and a setting as `$3`, and reads and
+/// writes the three buffers. Both toolchains miscompile some kernels, so an answer counts only if
+/// every setting gives it.
 fn compare_with_toolchain(language: Language, script: &str, settings: [&str; 2]) {
-    let (mut engine, mut tried, mut compared) = (Engine::new(|| 0.0), 0, 0);
+    let mut engine = Engine::new(|| 0.0);
+    let mut tried = 0;
+    let mut compared = 0;
     for seed in seeds(4) {
         let kernel = Kernel::new(seed);
         let Some(experiment) = kernel.experiment(language) else { continue };
@@ -60,7 +65,7 @@ fn compare_with_toolchain(language: Language, script: &str, settings: [&str; 2])
         });
         tried += 1;
         if real.status.success() && real.stdout == again.stdout {
-            let own = block_on(run(&mut engine, &experiment, Backend::Step)).unwrap().1;
+            let (_, own) = block_on(run(&mut engine, &experiment, Backend::Step)).unwrap();
             assert!(own == real.stdout[4096..], "seed {seed} differs: {file}");
             compared += 1;
         } else {
@@ -74,13 +79,20 @@ fn compare_with_toolchain(language: Language, script: &str, settings: [&str; 2])
 #[test]
 #[ignore = "needs PoCL"]
 fn generated_kernels_agree_with_opencl() {
-    let script = r#"cc tests/generated/opencl-host.c -lOpenCL -o "$1.run"; POCL_WORK_GROUP_METHOD=$3 timeout 10 "$1.run" "$1" "$2""#;
+    let script = r#"
+        cc tests/generated/opencl-host.c -lOpenCL -o "$1.run"
+        POCL_WORK_GROUP_METHOD=$3 timeout 10 "$1.run" "$1" "$2"
+    "#;
     compare_with_toolchain(Language::Opencl, script, ["loopvec", "repl"]);
 }
 
 #[test]
 #[ignore = "needs ispc"]
 fn generated_kernels_agree_with_ispc() {
-    let script = r#"ispc --woff --pic $3 "$1" -o "$1.o"; cc tests/generated/ispc-host.c "$1.o" -o "$1.run"; "$1.run""#;
+    let script = r#"
+        ispc --woff --pic $3 "$1" -o "$1.o"
+        cc tests/generated/ispc-host.c "$1.o" -o "$1.run"
+        "$1.run"
+    "#;
     compare_with_toolchain(Language::Ispc, script, ["--target=sse4-i32x4", "--target=avx2-i32x16"]);
 }

@@ -1,9 +1,11 @@
 use engine::{Backend, fit};
 use experiment::{Experiment, Language, Sizes};
 
-const DOUBLE: &str =
-    "@group(0) @binding(0) var<storage> a: array<u32>; @group(0) @binding(1) var<storage, read_write> b: array<u32>;
-    @compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) { b[id.x] = 2 * a[id.x]; }";
+const DOUBLE: &str = "
+    @group(0) @binding(0) var<storage> a: array<u32>;
+    @group(0) @binding(1) var<storage, read_write> b: array<u32>;
+    @compute @workgroup_size(64)
+    fn main(@builtin(global_invocation_id) id: vec3u) { b[id.x] = 2 * a[id.x]; }";
 
 #[test]
 fn a_pasted_kernel_gets_distinct_inputs_and_a_launch_that_covers_them() {
@@ -30,10 +32,8 @@ fn a_writable_binding_that_the_kernel_never_uses_is_still_an_output() {
     let mut experiment = Experiment::new(Language::Wgsl, &DOUBLE.replace("b[id.x] =", "_ ="));
     fit(&mut experiment, None).unwrap();
     for backend in [Backend::Step, Backend::Simd, Backend::Gpu] {
-        assert!(
-            lanelab::cli::run(&experiment, backend).unwrap().outputs.unwrap().contains_key("b"),
-            "{backend:?}"
-        );
+        let outputs = lanelab::cli::run(&experiment, backend).unwrap().outputs.unwrap();
+        assert!(outputs.contains_key("b"), "{backend:?}");
     }
 }
 
@@ -45,17 +45,15 @@ fn a_pasted_kernel_gets_the_block_that_its_tile_implies() {
         ("__shared__ int s[256]; s[t] = t; __syncthreads(); o[t] = s[255 - t];", [256, 1, 1]),
         ("__shared__ int s[128]; s[t] = s[t + 64] = t; o[t] = s[t];", [64, 1, 1]),
         (
-            "__shared__ int s[16][17]; s[threadIdx.y][t] = t; __syncthreads(); o[threadIdx.y * 16 + t] = s[t][15];",
+            "__shared__ int s[16][17]; s[threadIdx.y][t] = t; __syncthreads();
+             o[threadIdx.y * 16 + t] = s[t][15];",
             [16, 16, 1],
         ),
     ] {
         let source = format!("__global__ void k(int *o) {{ int t = threadIdx.x; {body} }}");
         let mut experiment = Experiment::new(Language::Cuda, &source);
         fit(&mut experiment, None).unwrap();
-        assert_eq!(
-            experiment.dispatches().unwrap()[0].setup.workgroup_size,
-            Some(wanted),
-            "{body}"
-        );
+        let dispatches = experiment.dispatches().unwrap();
+        assert_eq!(dispatches[0].setup.workgroup_size, Some(wanted), "{body}");
     }
 }

@@ -1,12 +1,15 @@
 //! What only large launches do: threads, and grids longer than a device allows.
 
+use crate::support::run;
+use crate::{cuda, wgsl};
 use engine::{Backend, Engine, Options, Target, fit};
 use experiment::{Experiment, Language};
+use pollster::block_on;
 use serde_json::{Value, json};
 
 fn outputs(experiment: &Experiment, backend: Backend, threads: u32) -> Value {
     let options = Options { backend, threads: Some(threads), ..Options::default() };
-    json!(pollster::block_on(Engine::new(|| 0.0).run(experiment, &options)).unwrap().outputs)
+    json!(block_on(Engine::new(|| 0.0).run(experiment, &options)).unwrap().outputs)
 }
 
 #[test]
@@ -16,16 +19,25 @@ fn threads_lose_no_atomic_and_no_neighbouring_store() {
         __shared__ unsigned tile[8];
         tile[lane] = in[i];
         __syncthreads();
-        if (lane < 6) { atomicAdd(&totals[tile[5 - lane] & 1], 1); atomicMax(&totals[2], in[i]); odd[i] = in[i] & 1; }
+        if (lane < 6) {
+            atomicAdd(&totals[tile[5 - lane] & 1], 1);
+            atomicMax(&totals[2], in[i]);
+            odd[i] = in[i] & 1;
+        }
     }";
     let fields = json!({
-        "language": "cuda", "source": source, "workgroups": [70_000], "workgroup_size": [8],
-        "args": { "in": { "u32": { "len": 420_002, "fill": "iota" } }, "totals": { "u32": [0, 0, 0] }, "odd": { "u32": { "len": 420_000 } } },
+        "workgroups": [70_000],
+        "workgroup_size": [8],
+        "args": {
+            "in": { "u32": { "len": 420_002, "fill": "iota" } },
+            "totals": { "u32": [0, 0, 0] },
+            "odd": { "u32": { "len": 420_000 } },
+        },
     });
+    let experiment = cuda(source, fields);
     let odd: Vec<u32> = (0..420_000).map(|i| i & 1).collect();
     let wanted = json!({ "totals": { "u32": [210_000, 210_000, 419_999] }, "odd": { "u32": odd } });
     for (backend, threads) in [(Backend::Simd, 1), (Backend::Simd, 4), (Backend::Gpu, 1)] {
-        let experiment = serde_json::from_value(fields.clone()).unwrap();
         assert!(
             outputs(&experiment, backend, threads) == wanted,
             "{backend:?} with {threads} threads"
@@ -41,11 +53,17 @@ fn the_tuned_reduction_is_right_at_awkward_sizes() {
             .collect();
         let joins: [fn(u32, u32) -> u32; 4] = [u32::wrapping_add, u32::min, u32::max, |a, b| a | b];
         for (operation, join) in joins.into_iter().enumerate() {
+            let identity = if operation == 1 { u32::MAX } else { 0 };
             let fields = json!({
-                "workgroups": [3], "overrides": { "OPERATION": operation },
-                "args": { "values": { "u32": values }, "n": { "u32": [n] }, "result": { "u32": [if operation == 1 { u32::MAX } else { 0 }] } },
+                "workgroups": [3],
+                "overrides": { "OPERATION": operation },
+                "args": {
+                    "values": { "u32": values },
+                    "n": { "u32": [n] },
+                    "result": { "u32": [identity] },
+                },
             });
-            let experiment = crate::wgsl(include_str!("../../shaders/reduce.wgsl"), fields);
+            let experiment = wgsl(include_str!("../../shaders/reduce.wgsl"), fields);
             let wanted = values[..n as usize].iter().copied().reduce(join);
             for backend in [Backend::Step, Backend::Simd, Backend::Gpu] {
                 assert_eq!(
@@ -61,14 +79,17 @@ fn the_tuned_reduction_is_right_at_awkward_sizes() {
 #[test]
 fn emitted_code_stays_inside_its_buffers() {
     let source = "__global__ void k(int *before, int *target, int *after) {
-        for (int shift = 2; shift < 31; shift++) { target[(threadIdx.x + 1) << shift] = 7; target[-(int)((threadIdx.x + 1) << shift) / 4] = 7; }
+        for (int shift = 2; shift < 31; shift++) {
+            target[(threadIdx.x + 1) << shift] = 7;
+            target[-(int)((threadIdx.x + 1) << shift) / 4] = 7;
+        }
     }";
     let zeros = json!({ "i32": { "len": 20_000 } });
     let fields = json!({
-        "language": "cuda", "source": source, "workgroup_size": [64],
+        "workgroup_size": [64],
         "args": { "before": zeros, "target": { "i32": [0] }, "after": zeros },
     });
-    let found = outputs(&serde_json::from_value(fields).unwrap(), Backend::Simd, 1);
+    let found = outputs(&cuda(source, fields), Backend::Simd, 1);
     assert!(found["before"]["i32"] == json!(vec![0; 20_000]) && found["after"] == found["before"]);
 }
 
@@ -88,17 +109,12 @@ fn vector_maths_stays_within_a_few_units_in_the_last_place() {
     };
     let x: Vec<f32> = (0..64_000).map(any).collect();
     let fields = json!({
-        "language": "cuda", "source": source, "workgroups": [1000], "workgroup_size": [64],
+        "workgroups": [1000],
+        "workgroup_size": [64],
         "args": { "x": { "f32": x }, "out": { "f32": { "len": 256_000 } } },
     });
-    let experiment = serde_json::from_value(fields).unwrap();
-    let bytes = pollster::block_on(crate::support::run(
-        &mut Engine::new(|| 0.0),
-        &experiment,
-        Backend::Simd,
-    ))
-    .unwrap()
-    .1;
+    let mut engine = Engine::new(|| 0.0);
+    let (_, bytes) = block_on(run(&mut engine, &cuda(source, fields), Backend::Simd)).unwrap();
     for (&x, found) in x.iter().zip(bytes.chunks(16)) {
         let exact =
             [f64::exp, f64::ln, f64::sin, f64::cos].map(|function| function(x.into()) as f32);
@@ -115,13 +131,11 @@ fn vector_maths_stays_within_a_few_units_in_the_last_place() {
 
 #[test]
 fn a_branch_that_becomes_a_select_reads_what_it_has_just_assigned() {
-    let source = "__device__ int first(int x) { for (int k = 0; k < 2; k++) if (x == k) return k; return x; }
+    let source = "
+        __device__ int first(int x) { for (int k = 0; k < 2; k++) if (x == k) return k; return x; }
         __global__ void k(int *o) { o[threadIdx.x] = o[threadIdx.x] ? first(7) : 1; }";
-    let fields = json!({ "language": "cuda", "source": source, "workgroup_size": [2], "args": { "o": { "i32": [0, 5] } } });
-    assert_eq!(
-        outputs(&serde_json::from_value(fields).unwrap(), Backend::Simd, 1)["o"]["i32"],
-        json!([1, 7])
-    );
+    let fields = json!({ "workgroup_size": [2], "args": { "o": { "i32": [0, 5] } } });
+    assert_eq!(outputs(&cuda(source, fields), Backend::Simd, 1)["o"]["i32"], json!([1, 7]));
 }
 
 /// Mesa's software adapter binds 128 MiB. One that binds more runs all three whole.
@@ -129,19 +143,23 @@ fn a_branch_that_becomes_a_select_reads_what_it_has_just_assigned() {
 fn buffers_too_large_to_bind_are_timed_in_pieces_where_that_gives_the_same_result() {
     let time = |statement: &str, len: &str| {
         let source = format!(
-            "__global__ void k(const uint4 *v, unsigned *o) {{ int i = blockIdx.x * 256 + threadIdx.x; {statement} }}"
+            "__global__ void k(const uint4 *v, unsigned *o) {{
+                int i = blockIdx.x * 256 + threadIdx.x;
+                {statement}
+            }}"
         );
         let fields = json!({
-            "language": "cuda", "source": source, "sizes": { "n": 1024 }, "workgroups": ["n/1024"], "workgroup_size": [256],
-            "args": { "v": { "u32": { "len": "n", "fill": "hash" } }, "o": { "u32": { "len": len } } },
+            "sizes": { "n": 1024 },
+            "workgroups": ["n/1024"],
+            "workgroup_size": [256],
+            "args": {
+                "v": { "u32": { "len": "n", "fill": "hash" } },
+                "o": { "u32": { "len": len } },
+            },
         });
         // A clock that leaps, so that one sample is enough.
         let clock = || std::time::UNIX_EPOCH.elapsed().unwrap().as_secs_f64() * 1e9;
-        pollster::block_on(Engine::new(clock).time(
-            &serde_json::from_value(fields).unwrap(),
-            34 << 20,
-            Target::Gpu,
-        ))
+        block_on(Engine::new(clock).time(&cuda(&source, fields), 34 << 20, Target::Gpu))
     };
     let check = time("o[i] = v[i].x + 1;", "n/4").unwrap().check;
     assert!(["✓ agrees, in 2 pieces", "the reference"].contains(&check.as_str()), "{check}");
@@ -156,9 +174,12 @@ fn buffers_too_large_to_bind_are_timed_in_pieces_where_that_gives_the_same_resul
 
 #[test]
 fn a_kernel_of_fixed_size_is_not_timed_as_if_it_grew() {
-    let source = "__global__ void k(int *o) { int i = blockIdx.x * 32 + threadIdx.x; if (i < 32) o[i] = i; }";
+    let source = "__global__ void k(int *o) {
+        int i = blockIdx.x * 32 + threadIdx.x;
+        if (i < 32) o[i] = i;
+    }";
     let mut experiment = Experiment::new(Language::Cuda, source);
     fit(&mut experiment, None).unwrap();
-    let timing = pollster::block_on(Engine::new(|| 0.0).time(&experiment, 100_000, Target::Simd));
+    let timing = block_on(Engine::new(|| 0.0).time(&experiment, 100_000, Target::Simd));
     assert!(timing.unwrap_err().contains("nothing to scale"));
 }

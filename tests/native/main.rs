@@ -23,22 +23,32 @@ use serde_json::{Value, json};
 
 /// A WGSL experiment. `fields` are added to its JSON.
 fn wgsl(source: &str, mut fields: Value) -> Experiment {
-    (fields["language"], fields["source"]) = (json!("wgsl"), json!(source));
+    fields["language"] = json!("wgsl");
+    fields["source"] = json!(source);
     Experiment::from_json(&fields.to_string()).unwrap()
 }
 
-/// One workgroup of `lanes` that runs `body` over `input` (1, 2, 3 …) and `out`, with a shared `tile`.
+/// A CUDA experiment. `fields` are added to its JSON.
+fn cuda(source: &str, mut fields: Value) -> Experiment {
+    fields["language"] = json!("cuda");
+    fields["source"] = json!(source);
+    serde_json::from_value(fields).unwrap()
+}
+
+/// One workgroup of `lanes` that runs `body` over `input` (1, 2, 3 …) and `out`, with a shared
+/// `tile`. The body starts on line 4.
 fn small(lanes: u32, body: &str) -> Experiment {
     let source = format!(
         "enable subgroups; @group(0) @binding(0) var<storage> input: array<u32>;
-         @group(0) @binding(1) var<storage, read_write> out: array<u32>; var<workgroup> tile: array<u32, 1024>;
-         @compute @workgroup_size({lanes}) fn main(@builtin(local_invocation_index) i: u32) {{\n{body}\n}}"
+         @group(0) @binding(1) var<storage, read_write> out: array<u32>; \
+         var<workgroup> tile: array<u32, 1024>;
+         @compute @workgroup_size({lanes}) fn main(@builtin(local_invocation_index) i: u32) {{\n\
+         {body}\n\
+         }}"
     );
     let input: Vec<u32> = (1..=lanes).collect();
-    wgsl(
-        &source,
-        json!({ "args": { "input": { "u32": input }, "out": { "u32": { "len": lanes } } } }),
-    )
+    let args = json!({ "input": { "u32": input }, "out": { "u32": { "len": lanes } } });
+    wgsl(&source, json!({ "args": args }))
 }
 
 fn step(experiment: &Experiment) -> Report {

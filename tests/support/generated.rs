@@ -1,4 +1,12 @@
-//! Race-free kernels from a seed. One body serves every language, inside the frames in `tests/generated`.
+//! Race-free kernels from a seed. One body serves every language, inside the frames in
+//! `tests/generated`.
+//!
+//! A body grows from patterns, whose placeholders are replaced by further patterns until the depth
+//! runs out:
+//!
+//! - `$e` is an expression, `$v` one that is no constant, `$c` a condition and `$x` a variable.
+//! - `$s` is some statements, `$l` the same inside a loop, and `$w` inside a `switch`.
+//! - `#` is a name for this level.
 
 use super::run;
 use engine::{Backend, Engine};
@@ -6,18 +14,9 @@ use experiment::{Experiment, Language};
 use fastrand::Rng;
 use serde_json::json;
 
-/// In the order of `Language::ALL`.
-const FRAMES: [&str; 5] = [
-    include_str!("../generated/frame.wgsl"),
-    include_str!("../generated/frame.cl"),
-    include_str!("../generated/frame.cu"),
-    include_str!("../generated/frame.ispc"),
-    include_str!("../generated/frame.cpp"),
-];
 const EDGES: [u32; 12] =
     [0, 1, 2, 31, 32, 33, 255, 0xFFFF, 0x7FFF_FFFF, 0x8000_0000, 0xFFFF_FFFE, 0xFFFF_FFFF];
 
-/// `$e` is an expression, `$v` one that is no constant, `$c` a condition, `$x` a variable and `$k` a constant.
 const LEAVES: &[&str] =
     &["a", "b", "c", "d", "i", "lane", "v.x", "v.w", "data[i]", "data[i + 3u]", "data[7]", "p[1]"];
 const EXPRESSIONS: &[&str] = &[
@@ -75,14 +74,14 @@ const SIMPLE: &[&str] = &[
     "turn(&v, $e);",
     "count($e & 3u, $e);",
 ];
-/// `$s` is some statements, `$l` the same inside a loop, `$w` inside a `switch`, and `#` a name for this level.
 const COMPOUND: &[&str] = &[
     "if ($c) {\n$s}",
     "if ($c) {\n$s} else {\n$s}",
     "for (var # = 0u; # < 3u; #++) {\na += #;\n$l}",
     "for (var # = $e & 3u; # < 4u; #++) {\nb ^= data[i + #];\n$l}",
     "{ var # = $e & 15u; while (# != 0u) {\n# >>= 1u;\n$l} }",
-    "switch ($v & 3u) { case 0u: {\n$w break; } case 2u: {\n$w break; } default: {\n$w break; } }",
+    "switch ($v & 3u) { case 0u: {\n$w break; } case 2u: {\n$w break; } \
+     default: {\n$w break; } }",
 ];
 const EXCHANGE: &str = "tile[lane] = $e;\nwait();\n$x ^= tile[$e % LANES];\nwait();\n";
 
@@ -170,10 +169,11 @@ impl Kernel {
         }
         writer.may_return = true;
         body += &writer.statements(5, false);
-        body += "out[4u * i] += a; out[4u * i + 1u] += b; out[4u * i + 2u] += c ^ d; out[4u * i + 3u] += v.y + p[2];";
+        body += "out[4u * i] += a; out[4u * i + 1u] += b; \
+                 out[4u * i + 2u] += c ^ d; out[4u * i + 3u] += v.y + p[2];";
         let Writer { mut random, is_wide, .. } = writer;
-        let (lanes, width) =
-            ([1, 5, 16, 32, 48, 64][random.u32(..6) as usize], 4 << random.u32(..3));
+        let lanes = [1, 5, 16, 32, 48, 64][random.u32(..6) as usize];
+        let width = 4 << random.u32(..3);
         let data = (0..1024)
             .map(|_| if random.bool() { EDGES[random.u32(..12) as usize] } else { random.u32(..) });
         Kernel { lanes, data: data.collect(), body, width, has_barriers, is_wide }
@@ -181,20 +181,31 @@ impl Kernel {
 
     /// Nothing where the language lacks what the kernel uses.
     pub fn experiment(&self, language: Language) -> Option<Experiment> {
-        let frame =
-            FRAMES[language as usize].replace("COMMON", include_str!("../generated/common.h"));
+        let frame = match language {
+            Language::Wgsl => include_str!("../generated/frame.wgsl"),
+            Language::Opencl => include_str!("../generated/frame.cl"),
+            Language::Cuda => include_str!("../generated/frame.cu"),
+            Language::Ispc => include_str!("../generated/frame.ispc"),
+            Language::Amp => include_str!("../generated/frame.cpp"),
+        };
+        let frame = frame.replace("COMMON", include_str!("../generated/common.h"));
         let mut fields = json!({
             "language": language,
             "source": frame.replace("BODY", &self.body).replace("LANES", &self.lanes.to_string()),
             "subgroup_size": self.width,
-            "args": { "data": { "u32": self.data }, "out": { "u32": { "len": 1024 } }, "total": { "u32": { "len": 1024 } } },
+            "args": {
+                "data": { "u32": self.data },
+                "out": { "u32": { "len": 1024 } },
+                "total": { "u32": { "len": 1024 } },
+            },
         });
         match language {
             Language::Wgsl | Language::Amp if self.is_wide => return None,
             Language::Ispc if self.has_barriers => return None,
             Language::Wgsl => fields["workgroups"] = json!([2]),
             Language::Opencl | Language::Cuda => {
-                (fields["workgroups"], fields["workgroup_size"]) = (json!([2]), json!([self.lanes]))
+                fields["workgroups"] = json!([2]);
+                fields["workgroup_size"] = json!([self.lanes]);
             }
             Language::Ispc | Language::Amp => {}
         }
@@ -202,19 +213,20 @@ impl Kernel {
     }
 }
 
-/// Every language on every back end must give one result. In a browser, WGSL goes to WebGPU as it is written.
+/// Every language on every back end must give one result. In a browser, WGSL goes to WebGPU as it
+/// is written.
 pub async fn check_generated(seeds: std::ops::Range<u64>) {
     let mut engine = Engine::new(|| 0.0);
     for seed in seeds {
-        let (kernel, mut first) = (Kernel::new(seed), None);
-        for experiment in
-            Language::ALL.into_iter().filter_map(|language| kernel.experiment(language))
-        {
+        let kernel = Kernel::new(seed);
+        let mut first = None;
+        for language in Language::ALL {
+            let Some(experiment) = kernel.experiment(language) else { continue };
             for backend in [Backend::Step, Backend::Simd, Backend::Gpu] {
                 let context = format!("seed {seed} on {backend:?}:\n{}\n", experiment.text());
                 let (report, outputs) = run(&mut engine, &experiment, backend)
                     .await
-                    .unwrap_or_else(|it| panic!("{context}{it}"));
+                    .unwrap_or_else(|error| panic!("{context}{error}"));
                 assert!(!report.has_errors(), "{context}{:?}", report.findings);
                 assert!(outputs == *first.get_or_insert(outputs.clone()), "{context}differs");
             }

@@ -1,4 +1,5 @@
-//! Input that is broken or past a limit must get an answer, never a panic, a hang or a stack overflow.
+//! Input that is broken or past a limit must get an answer, never a panic, a hang or a stack
+//! overflow.
 
 use super::cases;
 use engine::{Engine, Options, compile, fit};
@@ -55,19 +56,33 @@ const SPLINTERS: &[&str] = &[
     "...",
 ];
 
+/// Names and numbers, and each other character by itself.
+fn split_into_words(text: &str) -> Vec<&str> {
+    let is_mark = |character: char| !character.is_alphanumeric() && character != '_';
+    let mut words = Vec::new();
+    for piece in text.split_inclusive(is_mark) {
+        let (name, mark) = piece.split_at(piece.trim_end_matches(is_mark).len());
+        words.extend([name, mark]);
+    }
+    words.retain(|word| !word.is_empty());
+    words
+}
+
+fn next_name(words: &[&str], from: usize) -> Option<usize> {
+    (from..words.len()).find(|&index| words[index].starts_with(char::is_alphanumeric))
+}
+
+/// Draws a `u32`, so that a seed gives the same on wasm as natively.
+fn index_below(len: usize, random: &mut Rng) -> usize {
+    random.u32(..len as u32) as usize
+}
+
 fn mutate(text: &str, random: &mut Rng) -> String {
-    let mut words: Vec<&str> = text
-        .split_inclusive(|c: char| !c.is_alphanumeric() && c != '_')
-        .flat_map(|word| {
-            let (name, mark) = word
-                .split_at(word.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '_').len());
-            [name, mark].into_iter().filter(|part| !part.is_empty())
-        })
-        .collect();
+    let mut words = split_into_words(text);
     for _ in 0..random.u32(1..4) {
-        let [at, other] = [0; 2].map(|_| random.u32(..words.len() as u32) as usize);
-        let splinter = SPLINTERS[random.u32(..SPLINTERS.len() as u32) as usize];
-        let is_name = |word: &&str| word.starts_with(char::is_alphanumeric);
+        let at = index_below(words.len(), random);
+        let other = index_below(words.len(), random);
+        let splinter = SPLINTERS[index_below(SPLINTERS.len(), random)];
         match random.u32(..8) {
             0 => words[at] = "",
             1 => words[at] = splinter,
@@ -75,8 +90,8 @@ fn mutate(text: &str, random: &mut Rng) -> String {
             3 => words.truncate(at + 1),
             // A name for a name keeps the syntax, and so reaches further in.
             _ => {
-                if let [Some(at), Some(other)] = [at, other]
-                    .map(|from| words[from..].iter().position(is_name).map(|it| from + it))
+                if let Some(at) = next_name(&words, at)
+                    && let Some(other) = next_name(&words, other)
                 {
                     words[at] = words[other];
                 }
@@ -86,151 +101,156 @@ fn mutate(text: &str, random: &mut Rng) -> String {
     words.concat()
 }
 
+/// Returns whether the experiment ran to its end.
 async fn survive(engine: &mut Engine, mut experiment: Experiment) -> bool {
     experiment.step_limit = Some(2000);
     if let Ok(program) = compile(&experiment) {
         simd::compile(&program, simd::Mode::PLAIN);
-        program.device_kernels().for_each(|(_, kernel)| _ = gpu::print(&program, kernel));
+        for (_, kernel) in program.device_kernels() {
+            _ = gpu::print(&program, kernel);
+        }
     }
     _ = fit(&mut experiment.clone(), None);
     engine.run(&experiment, &Options::default()).await.is_ok_and(|report| report.outputs.is_some())
 }
 
-/// Damages each case's kernel, its experiment and its link. `announce` is told of each before it is tried.
+/// `original` with a damaged kernel, and with damaged JSON and a damaged link if they still read.
+fn damage(original: &Experiment, random: &mut Rng) -> Vec<Experiment> {
+    let source = mutate(original.text(), random);
+    let mut damaged = vec![Experiment { source: Some(source), ..original.clone() }];
+
+    let fields = serde_json::to_string(&Experiment { source: None, ..original.clone() }).unwrap();
+    if let Ok(reread) = Experiment::from_json(&mutate(&fields, random)) {
+        damaged.push(Experiment { source: original.source.clone(), ..reread });
+    }
+
+    let link = Link { experiment: original.clone(), ..Link::default() };
+    let mut fragment = link.fragment().unwrap().into_bytes();
+    let at = index_below(fragment.len(), random);
+    fragment[at] = random.alphanumeric() as u8;
+    if let Ok(decoded) = Link::read(&String::from_utf8(fragment).unwrap()) {
+        damaged.push(decoded.experiment);
+    }
+    damaged
+}
+
+/// Damages each case. `announce` is told of each experiment before it is tried.
 pub async fn check_mutations(seeds: std::ops::Range<u64>, announce: impl Fn(&Experiment)) {
-    let (mut engine, mut ran, mut tried) = (Engine::new(|| 0.0), 0, 0);
-    for (seed, case) in seeds.flat_map(|seed| cases().map(move |case| (seed, case))) {
-        let (mut random, original) = (Rng::with_seed(seed << 16 | tried & 0xFFFF), case.experiment);
-        let source = Some(mutate(original.text(), &mut random));
-        let fields = Experiment { source: None, ..original.clone() };
-        let reread =
-            Experiment::from_json(&mutate(&serde_json::to_string(&fields).unwrap(), &mut random));
-        let mut link = Link { experiment: original.clone(), ..Link::default() }
-            .fragment()
-            .unwrap()
-            .into_bytes();
-        let at = random.u32(..link.len() as u32) as usize;
-        link[at] = random.alphanumeric() as u8;
-        let decoded =
-            Link::read(&String::from_utf8(link).unwrap()).ok().map(|link| link.experiment);
-        let reread = reread.ok().map(|it| Experiment { source: original.source.clone(), ..it });
-        for experiment in
-            [Some(Experiment { source, ..original }), reread, decoded].into_iter().flatten()
-        {
-            announce(&experiment);
-            ran += u64::from(survive(&mut engine, experiment).await);
+    let mut engine = Engine::new(|| 0.0);
+    let mut ran = 0;
+    let mut tried = 0;
+    for seed in seeds {
+        for case in cases() {
+            let mut random = Rng::with_seed((seed << 16) | (tried & 0xFFFF));
+            for experiment in damage(&case.experiment, &mut random) {
+                announce(&experiment);
+                ran += u64::from(survive(&mut engine, experiment).await);
+            }
+            tried += 1;
         }
-        tried += 1;
     }
     assert!(ran > tried / 20, "only {ran} of {tried} got as far as running");
 }
 
+/// `n` of `open`, then `core`, then `n` of `close`.
+fn nested(n: usize, open: &str, core: &str, close: &str) -> String {
+    [&open.repeat(n), core, &close.repeat(n)].concat()
+}
+
+/// `link` for each of `numbers`, with `$k` as that number and `$j` as the one below it.
+fn chained(numbers: impl Iterator<Item = usize>, link: &str) -> String {
+    numbers
+        .map(|k| link.replace("$k", &k.to_string()).replace("$j", &(k - 1).to_string()))
+        .collect()
+}
+
+/// Statements about `x` and `o` that are both CUDA and WGSL.
+fn growing_in_both(n: usize) -> Vec<String> {
+    vec![
+        format!("x = {};", nested(n, "(", "x", ")")),
+        format!("x = {};", nested(n, "~", "x", "")),
+        format!("x = {};", nested(n, "x+", "x", "")),
+        format!("x = {};", nested(n, "o[", "0", "]")),
+        format!("x = {};", nested(n, "abs(", "x", ")")),
+        nested(n, "{", "x++;", "}"),
+        nested(n, "if(x<9){", "x++;", "}"),
+        nested(n, "if(x==1){x=2;}else ", "{x++;}", ""),
+        nested(n, "while(x<1){", "x++;", "}"),
+        "x++;".repeat(n),
+        "if(x==1){return;}x++;".repeat(n),
+        format!("while(x<1){{x++;{}}}", "if(x==1){continue;}".repeat(n)),
+        format!("if({}){{x++;}}", nested(n, "x==1||", "x==2", "")),
+    ]
+}
+
 /// Kernels that grow with `n`, each in one way.
-fn growing(n: usize) -> Vec<(Language, String)> {
-    let nest = |open: &str, core: &str, close: &str| {
-        [open.repeat(n), core.into(), close.repeat(n)].concat()
+fn growing_cuda(n: usize) -> Vec<String> {
+    let kernel = |head: &str, body: &str| {
+        format!("{head}\n__global__ void k(int *o) {{ int x = o[0]; {body} o[1] = x; }}")
     };
-    let chain =
-        |line: &dyn Fn(usize, usize) -> String| (1..=n).map(|k| line(k, k - 1)).collect::<String>();
-    let backwards = |line: &dyn Fn(usize, usize) -> String| {
-        (1..=n).rev().map(|k| line(k, k - 1)).collect::<String>()
-    };
-    let cuda = |head: String, body: String| {
-        (
-            Language::Cuda,
-            format!("{head}\n__global__ void k(int *o) {{ int x = o[0]; {body} o[1] = x; }}"),
-        )
-    };
-    let wgsl = |head: String, body: String| {
-        let binding = "@group(0) @binding(0) var<storage, read_write> o: array<i32>;";
-        (
-            Language::Wgsl,
-            format!(
-                "{binding} {head}\n@compute @workgroup_size(1) fn k() {{ var x = o[0]; {body} o[1] = x; }}"
-            ),
-        )
-    };
-    let bodies = [
-        format!("x = {};", nest("(", "x", ")")),
-        format!("x = {};", nest("~", "x", "")),
-        format!("x = {};", nest("x+", "x", "")),
-        format!("x = {};", nest("o[", "0", "]")),
-        format!("x = {};", nest("abs(", "x", ")")),
-        nest("{", "x++;", "}"),
-        nest("if(x<9){", "x++;", "}"),
-        nest("if(x==1){x=2;}else ", "{x++;}", ""),
-        nest("while(x<1){", "x++;", "}"),
-        nest("x++;", "", ""),
-        nest("if(x==1){return;}x++;", "", ""),
-        format!("while(x<1){{x++;{}}}", nest("if(x==1){continue;}", "", "")),
-        format!("if({}){{x++;}}", nest("x==1||", "x==2", "")),
+    let chain = |first: &str, link: &str| first.to_owned() + &chained(1..=n, link);
+    let template = "template<int N> __device__ int f(int x){ \
+                    if constexpr(N>0) return f<N-1>(x)+f<N-1>(x+1); else return x; }";
+    let constexpr = "constexpr int f(int n){ return n<2?1:f(n-1)+f(n-2); }";
+    let mut kernels = vec![
+        kernel("", &format!("x = {};", nested(n, "x?1:", "x", ""))),
+        kernel("", &nested(n, "x=", "x;", "")),
+        kernel("", &format!("x = {};", nested(n, "(int)", "x", ""))),
+        kernel("", &format!("int {};", nested(n, "*", "p", ""))),
+        kernel("", &format!("int p{};", "[1]".repeat(n))),
+        kernel("", &format!("x = {};", nested(n, "[&]{return ", "x", ";}()"))),
+        kernel(&nested(n, "#if 1\n", "", "#endif\n"), ""),
+        kernel(&format!("#if {}\n#endif", nested(n, "(", "1", ")")), ""),
+        kernel(&nested(n, "namespace a{", "", "}"), ""),
+        kernel("#define F(x) x", &format!("x = {};", nested(n, "F(", "x", ")"))),
+        kernel(&chain("#define M0 x++;\n", "#define M$k M$j M$j\n"), &format!("M{n}")),
+        kernel(&chain("#define M0 x++;\n", "#define M$k M$j\n"), &format!("M{n}")),
+        kernel(&chain("struct S0{int a;};", "struct S$k{S$j a,b;};"), &format!("S{n} s={{}};")),
+        kernel(&chain("struct S0{int a;};", "struct S$k{S$j a;};"), &format!("S{n} s={{}};")),
+        kernel("template<class T> struct B{T a;};", &(nested(n, "B<", "int", ">") + " b;")),
+        kernel(template, &format!("x=f<{n}>(x);")),
+        kernel(constexpr, &format!("int a[f({n})%7+1];")),
+        kernel("", &format!("{}x=a{n};", chain("int a0=x;", "int a$k=a$j+1;"))),
+        kernel(&chain("const int c0=1;", "const int c$k=c$j;"), &format!("x=c{n};")),
+        kernel(&chain("typedef int t0;", "typedef t$j t$k;"), &format!("x=(t{n})x;")),
     ];
-    let mut all: Vec<_> = bodies
-        .iter()
-        .flat_map(|body| [cuda(String::new(), body.clone()), wgsl(String::new(), body.clone())])
-        .collect();
-    all.extend([
-        cuda(String::new(), format!("x = {};", nest("x?1:", "x", ""))),
-        cuda(String::new(), nest("x=", "x;", "")),
-        cuda(String::new(), format!("x = {};", nest("(int)", "x", ""))),
-        cuda(String::new(), format!("int {};", nest("*", "p", ""))),
-        cuda(String::new(), format!("int p{};", nest("[1]", "", ""))),
-        cuda(String::new(), format!("x = {};", nest("[&]{return ", "x", ";}()"))),
-        cuda(nest("#if 1\n", "", "#endif\n"), String::new()),
-        cuda(format!("#if {}\n#endif", nest("(", "1", ")")), String::new()),
-        cuda(nest("namespace a{", "", "}"), String::new()),
-        cuda("#define F(x) x".into(), format!("x = {};", nest("F(", "x", ")"))),
-        cuda(format!("#define M0 x++;\n{}", chain(&|k, j| format!("#define M{k} M{j} M{j}\n"))), format!("M{n}")),
-        cuda(format!("#define M0 x++;\n{}", chain(&|k, j| format!("#define M{k} M{j}\n"))), format!("M{n}")),
-        cuda(
-            format!("struct S0{{int a;}};{}", chain(&|k, j| format!("struct S{k}{{S{j} a,b;}};"))),
-            format!("S{n} s={{}};"),
-        ),
-        cuda(
-            format!("struct S0{{int a;}};{}", chain(&|k, j| format!("struct S{k}{{S{j} a;}};"))),
-            format!("S{n} s={{}};"),
-        ),
-        cuda("template<class T> struct B{T a;};".into(), format!("{} b;", nest("B<", "int", ">"))),
-        cuda(
-            "template<int N> __device__ int f(int x){ if constexpr(N>0) return f<N-1>(x)+f<N-1>(x+1); else return x; }"
-                .into(),
-            format!("x=f<{n}>(x);"),
-        ),
-        cuda("constexpr int f(int n){ return n<2?1:f(n-1)+f(n-2); }".into(), format!("int a[f({n})%7+1];")),
-        wgsl(
-            format!(
-                "fn f0(x:i32)->i32{{return x;}}{}",
-                chain(&|k, j| format!("fn f{k}(x:i32)->i32{{return f{j}(f{j}(x));}}"))
-            ),
-            format!("x=f{n}(x);"),
-        ),
-        wgsl(
-            format!(
-                "fn f0(x:i32)->i32{{return x;}}{}",
-                chain(&|k, j| format!("fn f{k}(x:i32)->i32{{return f{j}(x);}}"))
-            ),
-            format!("x=f{n}(x);"),
-        ),
-        wgsl(format!("const c0=1;{}", chain(&|k, j| format!("const c{k}=c{j}+1;"))), format!("x=c{n};")),
-        wgsl(
-            format!("struct S0{{a:i32}}{}", chain(&|k, j| format!("struct S{k}{{a:S{j},b:S{j}}}"))),
-            format!("var s=S{n}();"),
-        ),
-        wgsl(
-            format!("struct S0{{a:i32}}{}", chain(&|k, j| format!("struct S{k}{{a:S{j}}}"))),
-            format!("var s=S{n}();"),
-        ),
-        wgsl(format!("{}const c0=1;", backwards(&|k, j| format!("const c{k}=c{j};"))), format!("x=c{n};")),
-        wgsl(format!("{}override c0=1;", backwards(&|k, j| format!("override c{k}=c{j}+1;"))), format!("x=c{n};")),
-        wgsl(format!("{}fn f0(){{}}", backwards(&|k, j| format!("fn f{k}(){{f{j}();}}"))), format!("f{n}();")),
-        wgsl(String::new(), format!("switch x{{{}default:{{}}}}", chain(&|k, j| format!("case {k}:{{x={j};}}")))),
-        cuda(String::new(), format!("int a0=x;{}x=a{n};", chain(&|k, j| format!("int a{k}=a{j}+1;")))),
-        cuda(format!("const int c0=1;{}", chain(&|k, j| format!("const int c{k}=c{j};"))), format!("x=c{n};")),
-        cuda(format!("typedef int t0;{}", chain(&|k, j| format!("typedef t{j} t{k};"))), format!("x=(t{n})x;")),
-        wgsl(String::new(), format!("let a0=x;{}x=a{n};", chain(&|k, j| format!("let a{k}=a{j}+a{j};")))),
-        wgsl(String::new(), format!("var a:{};", nest("array<", "i32", ",1>"))),
-    ]);
-    all
+    kernels.extend(growing_in_both(n).iter().map(|body| kernel("", body)));
+    kernels
+}
+
+fn growing_wgsl(n: usize) -> Vec<String> {
+    let kernel = |head: &str, body: &str| {
+        format!(
+            "@group(0) @binding(0) var<storage, read_write> o: array<i32>; {head}\n\
+             @compute @workgroup_size(1) fn k() {{ var x = o[0]; {body} o[1] = x; }}"
+        )
+    };
+    let chain = |first: &str, link: &str| first.to_owned() + &chained(1..=n, link);
+    // WGSL may use a name before it is declared.
+    let backwards = |first: &str, link: &str| chained((1..=n).rev(), link) + first;
+    let identity = "fn f0(x:i32)->i32{return x;}";
+    let call = format!("x=f{n}(x);");
+    let mut kernels = vec![
+        kernel(&chain(identity, "fn f$k(x:i32)->i32{return f$j(f$j(x));}"), &call),
+        kernel(&chain(identity, "fn f$k(x:i32)->i32{return f$j(x);}"), &call),
+        kernel(&chain("const c0=1;", "const c$k=c$j+1;"), &format!("x=c{n};")),
+        kernel(&chain("struct S0{a:i32}", "struct S$k{a:S$j,b:S$j}"), &format!("var s=S{n}();")),
+        kernel(&chain("struct S0{a:i32}", "struct S$k{a:S$j}"), &format!("var s=S{n}();")),
+        kernel(&backwards("const c0=1;", "const c$k=c$j;"), &format!("x=c{n};")),
+        kernel(&backwards("override c0=1;", "override c$k=c$j+1;"), &format!("x=c{n};")),
+        kernel(&backwards("fn f0(){}", "fn f$k(){f$j();}"), &format!("f{n}();")),
+        kernel("", &(chain("switch x{", "case $k:{x=$j;}") + "default:{}}")),
+        kernel("", &format!("{}x=a{n};", chain("let a0=x;", "let a$k=a$j+a$j;"))),
+        kernel("", &format!("var a:{};", nested(n, "array<", "i32", ",1>"))),
+    ];
+    kernels.extend(growing_in_both(n).iter().map(|body| kernel("", body)));
+    kernels
+}
+
+fn growing(n: usize) -> Vec<(Language, String)> {
+    let cuda = growing_cuda(n).into_iter().map(|source| (Language::Cuda, source));
+    let wgsl = growing_wgsl(n).into_iter().map(|source| (Language::Wgsl, source));
+    cuda.chain(wgsl).collect()
 }
 
 /// What is small must run. What is larger must run or be refused.
@@ -240,7 +260,9 @@ pub async fn check_growth(announce: impl Fn(&Experiment)) {
         for (language, source) in growing(n) {
             let mut experiment = Experiment::new(language, &source);
             experiment.args.insert("o".into(), serde_json::from_str(r#"{"i32": [0, 0]}"#).unwrap());
-            experiment.workgroup_size.extend(language.has_workgroup_size().then_some(1.into()));
+            if language.has_workgroup_size() {
+                experiment.workgroup_size = vec![1.into()];
+            }
             announce(&experiment);
             assert!(survive(&mut engine, experiment).await || n > 4, "{source}");
         }
