@@ -1,17 +1,23 @@
-//! What other programs can ask of the page: `window.lanelab`, and messages from a page that embeds it.
-//! Their runs have a worker of their own, so they leave the learner's work alone.
+//! What other programs can ask of the page: `window.lanelab`, and messages from a page that embeds
+//! it. Their runs have a worker of their own, so they leave the learner's work alone.
 
-use super::client::Client;
+use super::client::{Client, ClientError};
 use super::state::State;
+use super::storage;
 use experiment::Experiment;
 use js_sys::{JSON, Object, Promise, Reflect};
+use leptos::ev;
 use leptos::prelude::*;
-use protocol::link::Link;
+use leptos::task::spawn_local;
+use protocol::link::{Link, LinkError};
 use protocol::request;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::future_to_promise;
+use web_sys::{MessageEvent, Window};
 
+/// From the embedding page.
 #[derive(Deserialize)]
 #[serde(tag = "lanelab", rename_all = "lowercase")]
 enum Message {
@@ -20,96 +26,137 @@ enum Message {
     Run { backend: Option<String> },
 }
 
-fn text(value: &JsValue) -> Result<String, JsValue> {
-    if value.is_undefined() { Ok("{}".into()) } else { JSON::stringify(value).map(String::from) }
+#[derive(Debug, thiserror::Error)]
+enum MessageError {
+    #[error(transparent)]
+    Unreadable(#[from] serde_json::Error),
+    #[error("`load` needs an `experiment` or an `address`.")]
+    NothingToLoad,
+    #[error(transparent)]
+    Experiment(#[from] experiment::Error),
+    #[error(transparent)]
+    Link(#[from] LinkError),
+    /// What the page said on opening the address.
+    #[error("{0}")]
+    Notice(String),
+    #[error(transparent)]
+    Run(#[from] ClientError),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Position {
+    step: u32,
+    steps: u32,
 }
 
 pub fn install(state: State) {
     let client = Client::default();
     if state.embedded.with_untracked(Option::is_some) {
-        listen(state, client.clone());
+        report_position(state);
+        listen_to_parent(state, client.clone());
+        tell_parent(json!({ "lanelab": "ready" }));
     }
-    let run = Closure::<dyn Fn(JsValue, JsValue) -> Promise>::new(
-        move |experiment: JsValue, options: JsValue| {
-            let client = client.clone();
-            wasm_bindgen_futures::future_to_promise(async move {
-                let report = client
-                    .ask(request::Run { experiment: text(&experiment)?, options: text(&options)? })
-                    .await;
-                JSON::parse(report.map_err(|reason| js_sys::Error::new(&reason))?.get())
-            })
-        },
-    );
+    let start_run = move |experiment: JsValue, options: JsValue| {
+        future_to_promise(run(client.clone(), experiment, options))
+    };
+    let start_run = Closure::<dyn Fn(JsValue, JsValue) -> Promise>::new(start_run);
     let api = Object::new();
-    _ = Reflect::set(&api, &"run".into(), &run.into_js_value());
+    _ = Reflect::set(&api, &"run".into(), &start_run.into_js_value());
     _ = Reflect::set(&js_sys::global(), &"lanelab".into(), &api);
+}
+
+/// `lanelab.run(experiment, options)`.
+async fn run(client: Client, experiment: JsValue, options: JsValue) -> Result<JsValue, JsValue> {
+    let request = request::Run { experiment: to_json(&experiment)?, options: to_json(&options)? };
+    match client.ask(request).await {
+        Ok(report) => JSON::parse(report.get()),
+        Err(error) => Err(js_sys::Error::new(&error.to_string()).into()),
+    }
+}
+
+/// An argument that is left out counts as an empty object.
+fn to_json(value: &JsValue) -> Result<String, JsValue> {
+    if value.is_undefined() {
+        return Ok("{}".to_owned());
+    }
+    JSON::stringify(value).map(String::from)
+}
+
+fn parent() -> Option<Window> {
+    window().parent().ok().flatten()
 }
 
 /// An embedded page holds nothing but what its parent gave it, so any parent may hear from it.
 fn tell_parent(message: Value) {
-    _ = window()
-        .parent()
-        .ok()
-        .flatten()
-        .zip(JSON::parse(&message.to_string()).ok())
-        .map(|(parent, message)| parent.post_message(&message, "*"));
+    if let Some(parent) = parent()
+        && let Ok(message) = JSON::parse(&message.to_string())
+    {
+        _ = parent.post_message(&message, "*");
+    }
 }
 
-fn listen(state: State, client: Client) {
+fn report_position(state: State) {
     let position = Memo::new(move |_| {
-        state.is_current.get().then(|| (state.frame.read().step, state.summary.read().steps))
+        if !state.is_current.get() {
+            return None;
+        }
+        Some(Position { step: state.frame.read().step, steps: state.summary.read().steps })
     });
     Effect::new(move || {
-        position.get().into_iter().for_each(|(step, steps)| {
-            tell_parent(json!({ "lanelab": "position", "step": step, "steps": steps }))
-        })
-    });
-    window_event_listener(leptos::ev::message, move |event| {
-        let is_parent = event.source().map(JsValue::from)
-            == window().parent().ok().flatten().map(JsValue::from);
-        let Some(Ok(message)) = text(&event.data())
-            .ok()
-            .filter(|_| is_parent && super::storage::is_framed())
-            .map(|text| serde_json::from_str::<Value>(&text))
-        else {
-            return;
-        };
-        let client = client.clone();
-        if message.get("lanelab").is_some() {
-            leptos::task::spawn_local(async move {
-                _ = obey(state, client, message).await.map_err(|reason| {
-                    tell_parent(json!({ "lanelab": "error", "message": reason }))
-                });
-            });
+        if let Some(Position { step, steps }) = position.get() {
+            tell_parent(json!({ "lanelab": "position", "step": step, "steps": steps }));
         }
     });
-    tell_parent(json!({ "lanelab": "ready" }));
 }
 
-async fn obey(state: State, client: Client, message: Value) -> Result<(), String> {
-    match serde_json::from_value(message).map_err(|error| error.to_string())? {
-        Message::Load { experiment: Some(experiment), .. } => state.navigate(
-            &Link {
-                experiment: Experiment::from_json(&experiment.to_string())?,
-                ..Link::default()
+fn listen_to_parent(state: State, client: Client) {
+    window_event_listener(ev::message, move |event| {
+        let Some(message) = message_from_parent(&event) else { return };
+        let client = client.clone();
+        spawn_local(async move {
+            if let Err(error) = obey(state, client, message).await {
+                tell_parent(json!({ "lanelab": "error", "message": error.to_string() }));
             }
-            .fragment()?,
-        ),
-        Message::Load { address, .. } => {
-            state.navigate(&address.ok_or("`load` needs an `experiment` or an `address`.")?);
-            Some(state.notice.get_untracked())
-                .filter(|notice| !notice.is_empty())
-                .map_or(Ok(()), Err)?
+        });
+    });
+}
+
+/// Nothing if the message comes from elsewhere, or is meant for another listener.
+fn message_from_parent(event: &MessageEvent) -> Option<Value> {
+    let is_from_parent = event.source().map(JsValue::from) == parent().map(JsValue::from);
+    // A page that is not in a frame is its own parent.
+    if !is_from_parent || !storage::is_framed() {
+        return None;
+    }
+    let message: Value = serde_json::from_str(&to_json(&event.data()).ok()?).ok()?;
+    if message.get("lanelab").is_some() { Some(message) } else { None }
+}
+
+async fn obey(state: State, client: Client, message: Value) -> Result<(), MessageError> {
+    match serde_json::from_value(message)? {
+        Message::Load { experiment: Some(experiment), .. } => {
+            let experiment = Experiment::from_json(&experiment.to_string())?;
+            let link = Link { experiment, ..Link::default() };
+            state.navigate(&link.fragment()?);
         }
-        Message::Step { step } => {
-            state.show(&protocol::Answer { step: Some(step), ..Default::default() })
+        Message::Load { experiment: None, address: Some(address) } => {
+            state.navigate(&address);
+            if let Some(notice) = state.notice.get_untracked() {
+                return Err(MessageError::Notice(notice));
+            }
         }
+        Message::Load { experiment: None, address: None } => {
+            return Err(MessageError::NothingToLoad);
+        }
+        Message::Step { step } => state.look_at(Some(step), None),
         Message::Run { backend } => {
+            let backend = backend.as_deref().unwrap_or("simd");
             let request = request::Run {
                 experiment: json!(state.experiment.get_untracked()).to_string(),
-                options: json!({ "backend": backend.as_deref().unwrap_or("simd") }).to_string(),
+                options: json!({ "backend": backend }).to_string(),
             };
-            tell_parent(json!({ "lanelab": "report", "report": client.ask(request).await? }));
+            let report = client.ask(request).await?;
+            tell_parent(json!({ "lanelab": "report", "report": report }));
         }
     }
     Ok(())

@@ -1,4 +1,8 @@
-//! The page's side: a worker that starts when it is first needed, and can be stopped and replaced.
+//! The page's end of a worker, which starts when it is first needed, and can be stopped and
+//! replaced.
+//!
+//! A worker answers its requests in order, so a reply belongs to the oldest request that is still
+//! waiting. Its first message answers nothing, and says that it is ready.
 
 use futures_channel::oneshot;
 use js_sys::Array;
@@ -9,8 +13,6 @@ use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 use web_sys::{MessageEvent, Worker};
 
-const CRASHED: &str = "The engine stopped unexpectedly. Your kernel and inputs are unchanged.";
-
 #[wasm_bindgen]
 extern "C" {
     /// The address of the worker's script, which the page's loader and the worker itself both set.
@@ -19,72 +21,130 @@ extern "C" {
 }
 
 #[derive(Clone, Default)]
-pub struct Client(Rc<RefCell<Option<Connection>>>);
+pub struct Client {
+    connection: Rc<RefCell<Option<Connection>>>,
+}
+
+/// Why a request has no reply.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum ClientError {
+    /// The learner stopped a slow run.
+    #[error("Stopped. Change anything to run again.")]
+    Stopped,
+    /// The learner cancelled a timing, or left its view.
+    #[error("Cancelled.")]
+    Cancelled,
+    #[error("Overtaken by an edit.")]
+    Overtaken,
+    #[error("The engine stopped unexpectedly. Your kernel and inputs are unchanged.")]
+    Crashed,
+    #[error("This browser could not start a worker.")]
+    NoWorker,
+    /// With the worker's own sentence.
+    #[error("{0}")]
+    Refused(String),
+    /// The request or its reply did not survive as JSON.
+    #[error("{0}")]
+    Garbled(String),
+}
+
+impl From<serde_json::Error> for ClientError {
+    fn from(error: serde_json::Error) -> ClientError {
+        ClientError::Garbled(error.to_string())
+    }
+}
+
+/// The JSON of a reply.
+type Outcome = Result<String, ClientError>;
 
 struct Connection {
     worker: Worker,
-    /// Requests made before the worker said that it was ready.
-    held: Option<Vec<String>>,
-    waiting: VecDeque<oneshot::Sender<Result<String, String>>>,
+    is_ready: bool,
+    /// Requests made before the worker was ready.
+    unsent: Vec<String>,
+    /// Oldest first.
+    waiting: VecDeque<oneshot::Sender<Outcome>>,
+    /// The worker can call this only for as long as it is kept.
     _listener: Closure<dyn Fn(MessageEvent)>,
 }
 
 impl Client {
-    pub async fn ask<R: Request>(&self, request: R) -> Result<R::Reply, String> {
-        serde_json::from_str(&self.ask_for_text(&request.into()).await?)
-            .map_err(|error| error.to_string())
-    }
-
-    async fn ask_for_text(&self, request: &Envelope) -> Result<String, String> {
-        let (text, (sender, answer)) = (
-            serde_json::to_string(request).map_err(|error| error.to_string())?,
-            oneshot::channel(),
-        );
-        let mut connection = self.0.take().map_or_else(|| self.connect(), Ok)?;
-        connection.waiting.push_back(sender);
-        match &mut connection.held {
-            Some(held) => held.push(text),
-            None => _ = connection.worker.post_message(&text.into()),
-        }
-        self.0.replace(Some(connection));
-        answer.await.unwrap_or(Err(CRASHED.into()))
+    pub async fn ask<R: Request>(&self, request: R) -> Result<R::Reply, ClientError> {
+        let reply = self.send(&request.into())?.await.unwrap_or(Err(ClientError::Crashed))?;
+        Ok(serde_json::from_str(&reply)?)
     }
 
     /// Whether a worker has started, and holds what it was last told.
     pub fn is_running(&self) -> bool {
-        self.0.borrow().as_ref().is_some_and(|connection| connection.held.is_none())
+        self.connection.borrow().as_ref().is_some_and(|connection| connection.is_ready)
     }
 
     /// Ends the worker. Every request under way fails with `reason`.
-    pub fn stop(&self, reason: &str) {
-        if let Some(connection) = self.0.take() {
-            connection.worker.terminate();
-            connection.waiting.into_iter().for_each(|sender| _ = sender.send(Err(reason.into())));
+    pub fn stop(&self, reason: ClientError) {
+        let Some(connection) = self.connection.take() else { return };
+        connection.worker.terminate();
+        for sender in connection.waiting {
+            _ = sender.send(Err(reason.clone()));
         }
     }
 
-    fn connect(&self) -> Result<Connection, String> {
-        let worker = Worker::new(&ENGINE.with(JsValue::as_string).unwrap_or_default())
-            .map_err(|_| "This browser could not start a worker.")?;
-        let client = self.clone();
-        let listener = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
-            client.receive(event.data())
-        });
-        worker.set_onmessage(Some(listener.as_ref().unchecked_ref()));
-        worker.set_onerror(Some(listener.as_ref().unchecked_ref()));
-        Ok(Connection { worker, held: Some(vec![]), waiting: VecDeque::new(), _listener: listener })
+    fn send(&self, request: &Envelope) -> Result<oneshot::Receiver<Outcome>, ClientError> {
+        let text = serde_json::to_string(request)?;
+        let mut connection = match self.connection.take() {
+            Some(connection) => connection,
+            None => self.connect()?,
+        };
+        let (sender, receiver) = oneshot::channel();
+        connection.waiting.push_back(sender);
+        if connection.is_ready {
+            _ = connection.worker.post_message(&text.into());
+        } else {
+            connection.unsent.push(text);
+        }
+        self.connection.replace(Some(connection));
+        Ok(receiver)
     }
 
-    /// Anything but a reply is an error event or a panic.
-    fn receive(&self, data: JsValue) {
-        let Ok(reply) = data.dyn_into::<Array>() else { return self.stop(CRASHED) };
-        let mut connection = self.0.borrow_mut();
-        let Some(Connection { worker, held, waiting, .. }) = connection.as_mut() else { return };
-        if let Some(held) = held.take() {
-            held.into_iter().for_each(|text| _ = worker.post_message(&text.into()));
-        } else if let Some(sender) = waiting.pop_front() {
+    fn connect(&self) -> Result<Connection, ClientError> {
+        let script = ENGINE.with(JsValue::as_string).unwrap_or_default();
+        let worker = Worker::new(&script).map_err(|_| ClientError::NoWorker)?;
+        let client = self.clone();
+        let receive = move |event: MessageEvent| client.receive(event.data());
+        let listener = Closure::<dyn Fn(MessageEvent)>::new(receive);
+        worker.set_onmessage(Some(listener.as_ref().unchecked_ref()));
+        worker.set_onerror(Some(listener.as_ref().unchecked_ref()));
+        Ok(Connection {
+            worker,
+            is_ready: false,
+            unsent: Vec::new(),
+            waiting: VecDeque::new(),
+            _listener: listener,
+        })
+    }
+
+    /// A reply is `[succeeded, text]`. Anything else comes from an error event or a panic.
+    fn receive(&self, message: JsValue) {
+        let Ok(reply) = message.dyn_into::<Array>() else {
+            self.stop(ClientError::Crashed);
+            return;
+        };
+        if let Some(connection) = self.connection.borrow_mut().as_mut() {
+            connection.accept(&reply);
+        }
+    }
+}
+
+impl Connection {
+    fn accept(&mut self, reply: &Array) {
+        if !self.is_ready {
+            self.is_ready = true;
+            for text in self.unsent.drain(..) {
+                _ = self.worker.post_message(&text.into());
+            }
+        } else if let Some(sender) = self.waiting.pop_front() {
+            let succeeded = reply.get(0).is_truthy();
             let text = reply.get(1).as_string().unwrap_or_default();
-            _ = sender.send(if reply.get(0).is_truthy() { Ok(text) } else { Err(text) });
+            _ = sender.send(if succeeded { Ok(text) } else { Err(ClientError::Refused(text)) });
         }
     }
 }

@@ -1,90 +1,136 @@
 //! The contents page and the glossary.
 
-use super::route::{GLOSSARY, Screen};
-use super::state::State;
+use super::route::GLOSSARY;
 use super::storage::{self, Kind};
-use course::{self, Entry};
+use course::Entry;
 use leptos::prelude::*;
-use protocol::markup::{class_if, put, text};
+use protocol::markup::{clipped, put, text};
+use std::collections::BTreeSet;
 
-pub fn page(state: State) -> AnyView {
-    if state.screen.get() == Screen::Glossary {
-        return view! { <main class="reading prose" tabindex="0" inner_html=course::glossary() /> }
-            .into_any();
-    }
-    let (search, entries, done) =
-        (RwSignal::new(String::new()), course::contents(), storage::addresses(Kind::Done));
-    let tally = |is_exercise: bool| {
-        let all = || entries.iter().filter(|entry| entry.is_exercise == is_exercise);
-        format!(
-            "{} of {}",
-            all().filter(|entry| done.contains(&entry.address)).count(),
-            all().count()
-        )
-    };
-    let progress =
-        format!("You have read {} lessons, and passed {} exercises.", tally(false), tally(true));
+const FEATURED_TITLE: &str = "Five popular answers that are partly wrong";
+
+#[component]
+pub fn Glossary() -> impl IntoView {
+    view! { <main class="reading prose" tabindex="0" inner_html=course::glossary() /> }
+}
+
+#[component]
+pub fn Contents() -> impl IntoView {
+    let course = Course { entries: course::contents(), done: storage::addresses(Kind::Done) };
+    let progress = course.progress();
+    let search = RwSignal::new(String::new());
+    let on_search = move |event| search.set(event_target_value(&event).to_lowercase());
+    let cards = move || course.cards(&search.get());
     view! {
         <main class="reading">
             <div class="opening">
-                <p>"From what a lane is to a tuned reduction, five minutes at a time. " {progress} " The " <a href=GLOSSARY>"glossary"</a> " lines up the five languages' words."</p>
-                <input type="search" aria-label="Search the course" placeholder="Search" on:input=move |event| search.set(event_target_value(&event).to_lowercase()) />
+                <p>
+                    "From what a lane is to a tuned reduction, five minutes at a time. "
+                    {progress}
+                    " The "
+                    <a href=GLOSSARY>"glossary"</a>
+                    " lines up the five languages' words."
+                </p>
+                <input
+                    type="search"
+                    aria-label="Search the course"
+                    placeholder="Search"
+                    on:input=on_search
+                />
             </div>
-            <div class="chapters" inner_html=move || chapters(&entries, &done, &search.get()) />
+            <div class="chapters" inner_html=cards />
         </main>
     }
-    .into_any()
 }
 
-fn chapters(entries: &[Entry], done: &[String], search: &str) -> String {
-    let is_found = |entry: &&Entry| {
-        search.split_whitespace().all(|word| {
-            entry.text.to_lowercase().contains(word) || entry.chapter.to_lowercase().contains(word)
-        })
-    };
-    let (found, mut html): (Vec<&Entry>, _) =
-        (entries.iter().filter(is_found).collect(), String::new());
-    let featured: Vec<&Entry> =
-        found.iter().copied().filter(|entry| entry.is_featured && search.is_empty()).collect();
-    let groups =
-        found.chunk_by(|a, b| a.chapter == b.chapter).map(|group| (group[0].chapter, group));
-    for (title, group) in [("Five popular answers that are partly wrong", &featured[..])]
-        .into_iter()
-        .chain(groups)
-        .filter(|(_, group)| !group.is_empty())
-    {
-        put!(html, r#"<section class="card"><h2>{title}</h2><ul>"#);
-        for entry in group {
-            let (tick, kind) = (
-                class_if(done.contains(&entry.address), r#"<span class="good">✓ done</span>"#),
-                class_if(entry.is_exercise, "<small>Exercise</small> "),
-            );
-            put!(
-                html,
-                r#"<li><a href="{}"><span>{kind}{}</span> {tick}</a></li>"#,
-                entry.address,
-                text(entry.title)
-            );
+struct Course {
+    entries: Vec<Entry>,
+    /// The addresses of those that the learner has finished.
+    done: Vec<String>,
+}
+
+impl Course {
+    fn is_done(&self, entry: &Entry) -> bool {
+        self.done.contains(&entry.address)
+    }
+
+    fn progress(&self) -> String {
+        let (exercises, lessons): (Vec<&Entry>, Vec<&Entry>) =
+            self.entries.iter().partition(|entry| entry.is_exercise);
+        let read = self.tally(&lessons);
+        let passed = self.tally(&exercises);
+        format!("You have read {read} lessons, and passed {passed} exercises.")
+    }
+
+    fn tally(&self, entries: &[&Entry]) -> String {
+        let done = entries.iter().filter(|entry| self.is_done(entry)).count();
+        format!("{done} of {}", entries.len())
+    }
+
+    /// A card for each chapter, as HTML. `search` is in lower case.
+    fn cards(&self, search: &str) -> String {
+        let mut html = String::new();
+        if search.is_empty() {
+            let featured: Vec<&Entry> =
+                self.entries.iter().filter(|entry| entry.is_featured).collect();
+            self.put_entries(&mut html, FEATURED_TITLE, &featured);
         }
-        put!(html, "</ul></section>");
-    }
-    if found.is_empty() {
-        put!(html, r#"<p class="empty">No lesson or exercise mentions that.</p>"#);
-    }
-    let mut own = [storage::addresses(Kind::Files), storage::addresses(Kind::Draft)].concat();
-    own.sort();
-    own.dedup();
-    if search.is_empty() && !own.is_empty() {
-        put!(html, r#"<section class="card"><h2>Your drafts and files</h2><ul>"#);
-        for address in own.iter().filter(|address| address.starts_with("#/")) {
-            put!(
-                html,
-                r#"<li><a href="{}">{}</a></li>"#,
-                text(address),
-                text(&protocol::markup::clipped(&address[2..], 36))
-            );
+        let found: Vec<&Entry> =
+            self.entries.iter().filter(|entry| mentions(entry, search)).collect();
+        for chapter in found.chunk_by(|left, right| left.chapter == right.chapter) {
+            self.put_entries(&mut html, chapter[0].chapter, chapter);
         }
-        put!(html, "</ul></section>");
+        if found.is_empty() {
+            put!(html, r#"<p class="empty">No lesson or exercise mentions that.</p>"#);
+        }
+        if search.is_empty() {
+            put_own_work(&mut html);
+        }
+        html
     }
-    html
+
+    fn put_entries(&self, html: &mut String, title: &str, entries: &[&Entry]) {
+        if entries.is_empty() {
+            return;
+        }
+        let mut items = String::new();
+        for entry in entries {
+            let kind = if entry.is_exercise { "<small>Exercise</small> " } else { "" };
+            let tick =
+                if self.is_done(entry) { r#"<span class="good">✓ done</span>"# } else { "" };
+            let address = &entry.address;
+            let title = text(entry.title);
+            put!(items, r#"<li><a href="{address}"><span>{kind}{title}</span> {tick}</a></li>"#);
+        }
+        put_card(html, title, &items);
+    }
+}
+
+fn mentions(entry: &Entry, search: &str) -> bool {
+    search.split_whitespace().all(|word| {
+        entry.text.to_lowercase().contains(word) || entry.chapter.to_lowercase().contains(word)
+    })
+}
+
+fn put_own_work(html: &mut String) {
+    const MOST_CHARACTERS: usize = 36;
+    let mut addresses = BTreeSet::new();
+    addresses.extend(storage::addresses(Kind::Files));
+    addresses.extend(storage::addresses(Kind::Draft));
+    if addresses.is_empty() {
+        return;
+    }
+    let mut items = String::new();
+    for address in &addresses {
+        // An imported backup may hold any key, and only a fragment is safe to link to.
+        if let Some(path) = address.strip_prefix("#/") {
+            let label = clipped(path, MOST_CHARACTERS);
+            put!(items, r#"<li><a href="{}">{}</a></li>"#, text(address), text(&label));
+        }
+    }
+    put_card(html, "Your drafts and files", &items);
+}
+
+fn put_card(html: &mut String, title: &str, items: &str) {
+    put!(html, r#"<section class="card"><h2>{title}</h2><ul>{items}</ul></section>"#);
 }

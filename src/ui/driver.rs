@@ -1,56 +1,41 @@
-//! Keeps the worker's answers in step with the page's state. One request is under way at a time, and changes made
-//! meanwhile are answered together.
+//! Keeps the worker's answers in step with the page's state.
+//!
+//! One effect watches the state, and only notes what has gone stale. One task then asks the worker
+//! for the most urgent of those things, and looks again after each answer, until nothing is stale.
+//! So one request is under way at a time, and changes made meanwhile are answered together.
+//!
+//! The task reads every signal untracked. An answer about an old revision is dropped.
 
+use super::client::ClientError;
 use super::loader;
 use super::state::{Progress, State};
 use experiment::report::Backend;
+use experiment::{Experiment, Interface};
 use leptos::prelude::*;
-use protocol::{Opened, Preview, request};
-use protocol::{Pane, View};
+use leptos::task::spawn_local;
+use protocol::{Opened, Pane, Preview, Summary, View, request};
 use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Duration;
 
+/// How long the worker may be busy before the page says so.
 const PATIENCE: Duration = Duration::from_millis(600);
-const OVERTAKEN: &str = "Overtaken by an edit.";
-pub const STOPPED: &str = "Stopped. Change anything to run again.";
-
-#[derive(Default)]
-struct Driver {
-    is_busy: Cell<bool>,
-    has_engine: Cell<bool>,
-    needs_open: Cell<bool>,
-    needs_frame: Cell<bool>,
-    needs_facts: Cell<bool>,
-    needs_simd: Cell<bool>,
-    /// The step and the views of the last frame; when they change, the pictures scroll to follow.
-    shown: Cell<(u32, [Option<View>; 2])>,
-}
 
 pub fn start(state: State) {
-    let driver = Rc::new(Driver::default());
-    let opens = Memo::new(move |_| {
-        (state.revision.get(), state.viewing.with(|viewing| viewing.show_indices))
+    let driver = Rc::new(Driver::new(state));
+    let run = Memo::new(move |_| RunKey {
+        revision: state.revision.get(),
+        show_indices: state.viewing.read().show_indices,
     });
-    Effect::new(move |before: Option<((u32, bool), usize)>| {
+    Effect::new(move |before: Option<Subject>| {
         state.viewing.track();
         state.panes.track();
-        let client = state.client.get_value();
-        driver
-            .needs_facts
-            .update(|needs| needs || before != Some((opens.get(), state.section.get())));
-        state.section.track();
-        if before.map(|(opened, _)| opened) != Some(opens.get()) {
-            driver.needs_open.set(true);
-            if state.is_slow.get_untracked() && client.is_running() {
-                client.stop(OVERTAKEN);
-            }
-        }
-        driver.needs_frame.set(true);
+        let subject = Subject { run: run.get(), section: state.section.get() };
+        driver.note_change(before, subject);
         if !driver.is_busy.replace(true) {
-            leptos::task::spawn_local(Rc::clone(&driver).catch_up(state));
+            spawn_local(Rc::clone(&driver).catch_up());
         }
-        (opens.get(), state.section.get())
+        subject
     });
 }
 
@@ -58,166 +43,253 @@ pub fn start(state: State) {
 pub async fn patiently<T>(state: State, work: impl Future<Output = T>) -> T {
     let timer = set_timeout_with_handle(move || state.is_slow.set(true), PATIENCE);
     let result = work.await;
-    _ = timer.map(|timer| timer.clear());
+    if let Ok(timer) = timer {
+        timer.clear();
+    }
     state.is_slow.set(false);
     result
 }
 
 pub async fn run_for_real(state: State, backend: Backend) {
-    let (progress, revision) = (
-        if backend == Backend::Gpu { state.gpu } else { state.simd },
-        state.revision.get_untracked(),
-    );
+    let progress = if backend == Backend::Gpu { state.gpu } else { state.simd };
+    let revision = state.revision.get_untracked();
     progress.set(Progress::Running);
-    let outcome =
-        patiently(state, state.client.get_value().ask(request::RunForReal { backend })).await;
+    let client = state.client.get_value();
+    let outcome = patiently(state, client.ask(request::RunForReal { backend })).await;
     if revision == state.revision.get_untracked() {
         progress.set(Progress::Done(outcome));
     }
 }
 
-async fn facts(state: State) {
-    let (first, facts) = state.lesson.with_untracked(|lesson| {
-        let range = lesson
-            .sections
-            .get(state.section.get_untracked())
-            .map(|section| section.facts.clone())
-            .unwrap_or_default();
-        (range.start, lesson.facts[range].to_vec())
-    });
-    if !facts.is_empty() {
-        let answers: Vec<_> =
-            state.client.get_value().ask(request::AnswerFacts { facts }).await.unwrap_or_default();
-        state.answers.set([vec![None; first], answers].concat());
-    }
+/// When any of this changes, the kernel must run again.
+#[derive(Clone, Copy, PartialEq)]
+struct RunKey {
+    revision: u32,
+    show_indices: bool,
 }
 
-async fn sequential(state: State) {
-    if let Some(source) =
-        state.lesson.with_untracked(|lesson| lesson.sequential().map(str::to_owned))
-    {
-        state.sequential.set(Progress::Done(
-            state.client.get_value().ask(request::RunSequential { source }).await,
-        ));
-    }
+/// When any of this changes, the lesson's facts must be answered again.
+#[derive(Clone, Copy, PartialEq)]
+struct Subject {
+    run: RunKey,
+    section: usize,
+}
+
+/// When any of this changes, the pictures scroll to the current step.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Focus {
+    step: u32,
+    first_view: Option<View>,
+    second_view: Option<View>,
+}
+
+struct Driver {
+    state: State,
+    /// Whether `catch_up` is running.
+    is_busy: Cell<bool>,
+    has_engine: Cell<bool>,
+    // What is stale, most urgent first.
+    needs_open: Cell<bool>,
+    needs_frame: Cell<bool>,
+    needs_facts: Cell<bool>,
+    needs_real_runs: Cell<bool>,
+    /// Of the last frame.
+    focus: Cell<Focus>,
 }
 
 impl Driver {
-    async fn catch_up(self: Rc<Self>, state: State) {
-        if !self.has_engine.replace(true) {
-            if let Some(Preview { opened, frame, answers }) = loader::preview(state).await {
-                self.show(state, opened);
-                state.frame.set(frame);
-                state.answers.set(answers);
+    fn new(state: State) -> Driver {
+        Driver {
+            state,
+            is_busy: Cell::new(false),
+            has_engine: Cell::new(false),
+            needs_open: Cell::new(false),
+            needs_frame: Cell::new(false),
+            needs_facts: Cell::new(false),
+            needs_real_runs: Cell::new(false),
+            focus: Cell::default(),
+        }
+    }
+
+    fn note_change(&self, before: Option<Subject>, now: Subject) {
+        if before != Some(now) {
+            self.needs_facts.set(true);
+        }
+        if before.is_none_or(|before| before.run != now.run) {
+            self.needs_open.set(true);
+            // A quick run ends sooner than a new worker could start.
+            let client = self.state.client.get_value();
+            if self.state.is_slow.get_untracked() && client.is_running() {
+                client.stop(ClientError::Overtaken);
             }
+        }
+        self.needs_frame.set(true);
+    }
+
+    async fn catch_up(self: Rc<Self>) {
+        if !self.has_engine.replace(true) {
+            self.show_preview().await;
             loader::download_engine().await;
         }
         loop {
             if self.needs_open.take() {
-                self.open(state).await;
+                self.open().await;
             } else if self.needs_frame.take() {
-                self.frame(state).await;
+                self.draw().await;
             } else if self.needs_facts.take() {
-                facts(state).await;
-            } else if self.needs_simd.take() {
-                sequential(state).await;
-                run_for_real(state, Backend::Simd).await;
+                self.answer_facts().await;
+            } else if self.needs_real_runs.take() {
+                self.run_sequential().await;
+                run_for_real(self.state, Backend::Simd).await;
             } else {
-                return self.is_busy.set(false);
+                break;
             }
+        }
+        self.is_busy.set(false);
+    }
+
+    async fn show_preview(&self) {
+        if let Some(Preview { opened, frame, answers }) = loader::preview(self.state).await {
+            self.show_opened(opened);
+            self.state.frame.set(frame);
+            self.state.answers.set(answers);
         }
     }
 
-    async fn open(&self, state: State) {
-        let (revision, show_indices) = (
-            state.revision.get_untracked(),
-            state.viewing.with_untracked(|viewing| viewing.show_indices),
-        );
+    async fn open(&self) {
+        let state = self.state;
+        let revision = state.revision.get_untracked();
         let request = request::Open {
             experiment: state.experiment.get_untracked(),
             before: state.interface.get_untracked(),
-            show_indices,
+            show_indices: state.viewing.with_untracked(|viewing| viewing.show_indices),
         };
-        let answer = patiently(state, state.client.get_value().ask(request)).await;
-        if revision == state.revision.get_untracked() {
-            self.show(
-                state,
-                answer
-                    .unwrap_or_else(|reason| Opened { problem: Some(reason), ..Opened::default() }),
-            );
+        let client = state.client.get_value();
+        let outcome = patiently(state, client.ask(request)).await;
+        if revision != state.revision.get_untracked() {
+            return;
         }
+        let opened = match outcome {
+            Ok(opened) => opened,
+            Err(error) => Opened { problem: Some(error.to_string()), ..Opened::default() },
+        };
+        self.show_opened(opened);
     }
 
-    fn show(&self, state: State, opened: Opened) {
+    fn show_opened(&self, opened: Opened) {
+        let state = self.state;
         if let Some((experiment, interface)) = opened.fitted {
-            state.interface.set(Some(interface));
-            if state.experiment.with_untracked(|own| *own != experiment) {
-                // Inputs that were made up for an untouched page are not the learner's work.
-                if state.experiment.get_untracked() == untrack(|| state.original()) {
-                    state.lesson.update(|lesson| {
-                        lesson.variants[state.variant.get_untracked()].experiment =
-                            experiment.clone()
-                    });
-                }
-                state.experiment.set(experiment);
-                state.save_draft();
-            }
+            self.adopt_fitted(experiment, interface);
         }
         state.findings.set(opened.findings);
         state.problem.set(opened.problem);
         state.is_current.set(opened.summary.is_some());
-        [state.simd, state.gpu, state.sequential]
-            .into_iter()
-            .for_each(|progress| progress.set(Progress::Idle));
-        self.needs_simd
-            .set(opened.summary.as_ref().is_some_and(|summary| summary.result.is_some()));
+        for progress in [state.simd, state.gpu, state.sequential] {
+            progress.set(Progress::Idle);
+        }
+        let has_result = opened.summary.as_ref().is_some_and(|summary| summary.result.is_some());
+        self.needs_real_runs.set(has_result);
         if let Some(summary) = opened.summary {
-            self.needs_frame.set(true);
-            // Whoever is at the end stays there, so that the whole picture follows each edit.
-            let last = state.summary.with_untracked(|summary| summary.steps);
-            state.viewing.maybe_update(|viewing| {
-                let step = if viewing.step == last && last > 0 {
-                    summary.steps
-                } else {
-                    viewing.step.min(summary.steps)
-                };
-                let node = viewing.node.filter(|_| last == 0);
-                (
-                    std::mem::replace(&mut viewing.step, step),
-                    std::mem::replace(&mut viewing.node, node),
-                ) != (step, node)
+            self.show_summary(summary);
+        }
+    }
+
+    /// Takes the inputs that the worker made up. That is no new revision, since it has run them.
+    fn adopt_fitted(&self, fitted: Experiment, interface: Interface) {
+        let state = self.state;
+        state.interface.set(Some(interface));
+        if state.experiment.with_untracked(|experiment| *experiment == fitted) {
+            return;
+        }
+        // Inputs that were made up for an untouched page are not the learner's work.
+        if state.draft().is_none() {
+            let variant = state.variant.get_untracked();
+            state.lesson.update(|lesson| lesson.variants[variant].experiment = fitted.clone());
+        }
+        state.experiment.set(fitted);
+        state.save_draft();
+    }
+
+    fn show_summary(&self, summary: Summary) {
+        let state = self.state;
+        self.needs_frame.set(true);
+        let old_last_step = state.summary.read_untracked().steps;
+        let is_first_run = old_last_step == 0;
+
+        let viewing = state.viewing.get_untracked();
+        // Whoever is at the end stays there, so that the whole picture follows each edit.
+        let was_at_end = !is_first_run && viewing.step == old_last_step;
+        let step = if was_at_end { summary.steps } else { viewing.step.min(summary.steps) };
+        // Nodes are numbered anew in each run, so only a link's selection is kept.
+        let node = if is_first_run { viewing.node } else { None };
+        if step != viewing.step || node != viewing.node {
+            state.viewing.update(|viewing| {
+                viewing.step = step;
+                viewing.node = node;
             });
-            // A page opens on the top of its whole picture, and a link on its step.
-            let is_at_end =
-                last == 0 && state.viewing.with_untracked(|viewing| viewing.step == summary.steps);
-            self.shown.set((
-                if is_at_end { summary.steps } else { self.shown.get().0 },
-                self.views(state),
-            ));
-            state.summary.set(summary);
+        }
+
+        // A page opens on the top of its whole picture, and a link on its step. Taking the end as
+        // already in focus prevents the scroll.
+        let opens_at_end = is_first_run && step == summary.steps;
+        let focused_step = if opens_at_end { step } else { self.focus.get().step };
+        self.focus.set(self.focus_on(focused_step));
+        state.summary.set(summary);
+    }
+
+    fn focus_on(&self, step: u32) -> Focus {
+        let panes = self.state.panes.read_untracked();
+        Focus {
+            step,
+            first_view: panes.first().map(|pane| pane.view),
+            second_view: panes.get(1).map(|pane| pane.view),
         }
     }
 
-    fn views(&self, state: State) -> [Option<View>; 2] {
-        state
-            .panes
-            .with_untracked(|panes| [0, 1].map(|index| panes.get(index).map(|pane| pane.view)))
-    }
-
-    async fn frame(&self, state: State) {
-        let (viewing, panes, client) =
-            (state.viewing.get_untracked(), state.panes.get_untracked(), state.client.get_value());
+    async fn draw(&self) {
+        let state = self.state;
+        let client = state.client.get_value();
         if !client.is_running() {
-            // After a stop the new worker knows nothing. Only what was stopped itself is not run again.
-            return self.needs_open.set(
-                state.problem.with_untracked(Option::is_none) && state.is_current.get_untracked(),
-            );
+            // After a stop or a crash the next worker knows nothing, so the experiment is opened
+            // again, unless opening it is what failed.
+            let had_opened =
+                state.problem.with_untracked(Option::is_none) && state.is_current.get_untracked();
+            self.needs_open.set(had_opened);
+            return;
         }
-        let shown = (viewing.step, self.views(state));
-        let follows = self.shown.replace(shown) != shown;
+        let viewing = state.viewing.get_untracked();
+        let focus = self.focus_on(viewing.step);
+        let follows = self.focus.replace(focus) != focus;
+        let panes = state.panes.get_untracked();
         let panes = panes.into_iter().map(|pane| Pane { follows, ..pane }).collect();
         if let Ok(frame) = client.ask(request::Draw { viewing, panes }).await {
             state.frame.set(frame);
+        }
+    }
+
+    /// Only those of the section that is shown.
+    async fn answer_facts(&self) {
+        let state = self.state;
+        let section = state.section.get_untracked();
+        let positions = state.lesson.with_untracked(|lesson| {
+            lesson.sections.get(section).map(|section| section.facts.clone()).unwrap_or_default()
+        });
+        if positions.is_empty() {
+            return;
+        }
+        let mut answers = vec![None; positions.start];
+        let facts = state.lesson.with_untracked(|lesson| lesson.facts[positions].to_vec());
+        let client = state.client.get_value();
+        answers.extend(client.ask(request::AnswerFacts { facts }).await.unwrap_or_default());
+        state.answers.set(answers);
+    }
+
+    async fn run_sequential(&self) {
+        let state = self.state;
+        let source = state.lesson.with_untracked(|lesson| lesson.sequential().map(str::to_owned));
+        if let Some(source) = source {
+            let outcome = state.client.get_value().ask(request::RunSequential { source }).await;
+            state.sequential.set(Progress::Done(outcome));
         }
     }
 }

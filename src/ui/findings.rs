@@ -1,143 +1,267 @@
 //! Errors and advice, each with a way to go and see it happen.
 
-use super::field::chip;
-use super::state::State;
-use base::finding::{Finding, Kind};
+use super::client::ClientError;
+use super::controls::Chip;
+use super::state::{END, State};
+use base::finding::{Finding, Kind, Moment, Repair};
 use base::source::Source;
-use base::words;
+use base::{typography, words};
 use experiment::Schedule;
+use experiment::report::{Difference, Replay};
 use leptos::prelude::*;
-use protocol::markup::prose;
-use protocol::{Pane, View};
+use protocol::View;
+use protocol::markup::{prose, put};
 
 /// The short answer, beside the tabs.
 #[component]
 pub fn Verdict() -> impl IntoView {
     let state = State::shared();
-    let verdict = Memo::new(move |_| {
-        let findings = state.findings.read();
-        let errors: Vec<&Finding> =
-            findings.iter().filter(|finding| finding.kind.is_error()).collect();
-        match errors[..] {
-            _ if state.is_slow.get() => ("aside", "Running…".to_owned()),
-            _ if state.problem.with(Option::is_some) => ("bad", "✗ Not run".to_owned()),
-            [] if !state.is_current.get() => ("aside", "Starting…".to_owned()),
-            [] => ("good", "✓ No races or bad accesses".to_owned()),
-            [only] => ("bad", format!("✗ {}", only.kind.title())),
-            _ => ("bad", format!("✗ {}", words::count(errors.len(), "error"))),
-        }
-    });
+    let status = Memo::new(move |_| Status::of(state));
+    let class = move || format!("verdict {}", status.get().class());
+    let stop = move || state.client.get_value().stop(ClientError::Stopped);
     view! {
-        <span class=move || format!("verdict {}", verdict.get().0)>{move || verdict.get().1}</span>
-        <span hidden=move || !state.is_slow.get()>{chip("Stop", "Stop the engine", move || state.client.get_value().stop(super::driver::STOPPED))}</span>
+        <span class=class>{move || status.get().text()}</span>
+        <span hidden=move || !state.is_slow.get()>
+            <Chip text="Stop" title="Stop the engine" press=stop />
+        </span>
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Status {
+    Starting,
+    Running,
+    NotRun,
+    Clean,
+    OneError(Kind),
+    Errors(usize),
+}
+
+impl Status {
+    fn of(state: State) -> Status {
+        let findings = state.findings.read();
+        if state.is_slow.get() {
+            return Status::Running;
+        }
+        if state.problem.read().is_some() {
+            return Status::NotRun;
+        }
+        let kinds = findings.iter().map(|finding| finding.kind);
+        let errors: Vec<Kind> = kinds.filter(|kind| kind.is_error()).collect();
+        match errors[..] {
+            [] if state.is_current.get() => Status::Clean,
+            [] => Status::Starting,
+            [kind] => Status::OneError(kind),
+            _ => Status::Errors(errors.len()),
+        }
+    }
+
+    fn class(self) -> &'static str {
+        match self {
+            Status::Starting | Status::Running => "aside",
+            Status::Clean => "good",
+            Status::NotRun | Status::OneError(_) | Status::Errors(_) => "bad",
+        }
+    }
+
+    fn text(self) -> String {
+        match self {
+            Status::Starting => "Starting…".to_owned(),
+            Status::Running => "Running…".to_owned(),
+            Status::NotRun => "✗ Not run".to_owned(),
+            Status::Clean => "✓ No races or bad accesses".to_owned(),
+            Status::OneError(kind) => format!("✗ {}", kind.title()),
+            Status::Errors(count) => format!("✗ {}", words::count(count, "error")),
+        }
     }
 }
 
 #[component]
 pub fn Findings() -> impl IntoView {
     let state = State::shared();
-    let list = move |errors: bool| {
-        state
-            .findings
-            .get()
-            .into_iter()
-            .filter(|it| it.kind.is_error() == errors)
-            .map(|it| finding(state, it))
-            .collect_view()
+    let has_nothing = move || {
+        state.findings.read().is_empty()
+            && state.problem.read().is_none()
+            && state.summary.read().printed.is_empty()
     };
+    let problem = move || {
+        let html = prose(&state.problem.get()?);
+        Some(view! { <article class="error"><p inner_html=html /></article> })
+    };
+    let replay = move || {
+        let replay = state.summary.read().replay.clone()?;
+        let shown = state.summary.read().schedule;
+        state.is_current.get().then(|| view! { <OtherSchedules replay shown /> })
+    };
+    let articles = move |is_wanted: fn(Kind) -> bool| {
+        let wanted = state.findings.get().into_iter().filter(|finding| is_wanted(finding.kind));
+        wanted.map(|finding| view! { <FindingArticle finding /> }).collect_view()
+    };
+    let errors = move || articles(|kind| kind.is_error());
+    let advice = move || articles(|kind| !kind.is_error());
     view! {
-        <section class="card findings" aria-label="Findings" tabindex="0" hidden=move || state.findings.with(Vec::is_empty) && state.problem.with(Option::is_none) && state.summary.read().printed.is_empty()>
-            {move || state.problem.get().map(|problem| view! { <article class="error"><p inner_html=prose(&problem) /></article> })}
-            {move || replay(state)}
-            {move || list(true)}
-            {move || list(false)}
-            {move || printed(state)}
+        <section class="card findings" aria-label="Findings" tabindex="0" hidden=has_nothing>
+            {problem}
+            {replay}
+            {errors}
+            {advice}
+            <PrintedSoFar />
         </section>
     }
 }
 
-fn finding(state: State, finding: Finding) -> AnyView {
-    let source = state.experiment.with_untracked(|experiment| Source::new(experiment.text()));
-    let is_chain = finding.kind == Kind::CompileError;
-    let chain = finding.labels.iter().skip(1).filter(|label| is_chain && !label.text.is_empty()).map(|label| {
-        view! { <li inner_html=prose(&format!("{} (line {})", label.text, source.line(label.span))) /> }
-    });
-    let lines = if is_chain {
-        finding.labels.iter().take(1).map(|label| source.line(label.span)).collect()
-    } else {
-        finding.lines.clone()
-    };
-    let mut place =
-        format!("{} {}", if lines.len() == 1 { "line" } else { "lines" }, words::numbers(&lines));
-    place.extend((finding.count > 1).then(|| format!(", {}", words::count(finding.count, "time"))));
-    let visit = finding.first.map(|first| {
-        chip("Show me", "Go to the step where this first happens", move || {
-            state.go_to(first.step);
-            state.viewing.update(|viewing| {
-                (viewing.lane, viewing.element) =
-                    (first.lanes.first().copied().or(viewing.lane), first.element.clone())
-            });
-            if first.element.is_some() {
-                state.panes.update(|panes| {
-                    *panes = [View::Flow, View::Memory].map(|view| Pane { view, ..panes[0] }).into()
-                });
-            }
-        })
-    });
-    let mend = (finding.repair == Some(base::finding::Repair::PlainCharacters)).then(|| {
-        chip("Replace them all", "Put plain characters in their place", move || {
-            state.edit(|it| it.source = Some(base::typography::with_plain_characters(it.text())))
-        })
-    });
+#[component]
+fn FindingArticle(finding: Finding) -> impl IntoView {
+    let state = State::shared();
+    let source = Source::new(state.experiment.read_untracked().text());
     let is_error = finding.kind.is_error();
+    let class = if is_error { "error" } else { "advice" };
+    let prefix = if is_error { "✗ " } else { "Advice: " };
+    let place = place(&finding, &source);
+    let causes = causes(&finding, &source);
+    let causes = causes.iter().map(|cause| view! { <li inner_html=prose(cause) /> }).collect_view();
+    let help = finding.help.unwrap_or_default();
     view! {
-        <article class=if is_error { "error" } else { "advice" }>
-            <h3>{if is_error { "✗ " } else { "Advice: " }} {finding.kind.title()} <small>{place}</small> {visit} {mend}</h3>
+        <article class=class>
+            <h3>
+                {prefix}
+                {finding.kind.title()}
+                <small>{place}</small>
+                {finding.first.map(|moment| view! { <ShowMe moment /> })}
+                {finding.repair.map(|repair| view! { <RepairChip repair /> })}
+            </h3>
             <p inner_html=prose(&finding.message) />
-            <ul>{chain.collect_view()}</ul>
-            <p class="help" inner_html=prose(&finding.help.unwrap_or_default()) />
+            <ul>{causes}</ul>
+            <p class="help" inner_html=prose(&help) />
         </article>
     }
     .into_any()
 }
 
-/// What `printf` has printed up to this step.
-fn printed(state: State) -> Option<AnyView> {
-    let (summary, step) = (state.summary.read(), state.frame.read().step);
-    let line = |it: &base::finding::Printed| {
-        format!("workgroup {}, lane {:<3} │ {}\n", it.workgroup, it.lane, it.text.trim_end())
+/// Such as "lines 4 and 5, 64 times".
+fn place(finding: &Finding, source: &Source) -> String {
+    // A compile error is at its first label, and the others are its causes.
+    let lines: Vec<u32> = if finding.kind == Kind::CompileError {
+        finding.labels.iter().take(1).map(|label| source.line(label.span)).collect()
+    } else {
+        finding.lines.clone()
     };
-    let lines: String = summary.printed.iter().filter(|it| it.step <= step).map(line).collect();
-    (!summary.printed.is_empty()).then(|| {
-        view! { <article><h3>"Printed so far"</h3><pre>{lines}</pre></article> }.into_any()
-    })
+    let noun = if lines.len() == 1 { "line" } else { "lines" };
+    let mut place = format!("{noun} {}", words::numbers(&lines));
+    if finding.count > 1 {
+        put!(place, ", {}", words::count(finding.count, "time"));
+    }
+    place
 }
 
-fn replay(state: State) -> Option<AnyView> {
-    let (replay, shown) = state
-        .summary
-        .with(|summary| Some((summary.replay.clone()?, summary.schedule)))
-        .filter(|_| state.is_current.get())?;
-    let outcome = |(schedule, value): (Schedule, String), element: &str| {
-        let watch = move |_| state.edit(|experiment| experiment.schedule = Some(schedule));
-        view! { <button class="outcome" title="Step through this schedule" aria-pressed=(schedule == shown).to_string() on:click=watch>{schedule.name()} ": " <code>{format!("{element} = {value}")}</code></button> }
-    };
-    let compare = move || {
-        state.panes.update(|panes| {
-            *panes = [View::Flow, View::Rival].map(|view| Pane { view, ..panes[0] }).into()
+/// The chain that leads to a compile error, such as why a value differs between lanes.
+fn causes(finding: &Finding, source: &Source) -> Vec<String> {
+    if finding.kind != Kind::CompileError {
+        return Vec::new();
+    }
+    let labels = finding.labels.iter().skip(1).filter(|label| !label.text.is_empty());
+    labels.map(|label| format!("{} (line {})", label.text, source.line(label.span))).collect()
+}
+
+#[component]
+fn ShowMe(moment: Moment) -> impl IntoView {
+    let state = State::shared();
+    let show = move || {
+        state.go_to(moment.step);
+        state.viewing.update(|viewing| {
+            viewing.lane = moment.lanes.first().copied().or(viewing.lane);
+            viewing.element = moment.element.clone();
         });
-        state.go_to(u32::MAX);
-    };
-    let content = match replay.schedules.zip(replay.difference.clone()) {
-        Some((schedules, difference)) => {
-            let outcomes = schedules
-                .into_iter()
-                .zip(difference.values)
-                .map(|pair| outcome(pair, &difference.element))
-                .collect_view();
-            view! { <strong>"Two legal schedules, two answers:"</strong> {outcomes} {chip("Side by side", "Show both runs", compare)} }.into_any()
+        if moment.element.is_some() {
+            state.show_beside_flow(View::Memory);
         }
-        None => replay.sentence().into_any(),
     };
-    Some(view! { <article class="replay">{content}</article> }.into_any())
+    view! { <Chip text="Show me" title="Go to the step where this first happens" press=show /> }
+}
+
+#[component]
+fn RepairChip(repair: Repair) -> impl IntoView {
+    let state = State::shared();
+    let use_plain_characters = move || {
+        state.edit(|experiment| {
+            experiment.source = Some(typography::with_plain_characters(experiment.text()));
+        });
+    };
+    match repair {
+        Repair::PlainCharacters => view! {
+            <Chip
+                text="Replace them all"
+                title="Put plain characters in their place"
+                press=use_plain_characters
+            />
+        },
+    }
+}
+
+/// What `printf` has printed up to this step.
+#[component]
+fn PrintedSoFar() -> impl IntoView {
+    let state = State::shared();
+    move || {
+        let summary = state.summary.read();
+        let step = state.frame.read().step;
+        if summary.printed.is_empty() {
+            return None;
+        }
+        let mut lines = String::new();
+        for printed in summary.printed.iter().filter(|printed| printed.step <= step) {
+            let text = printed.text.trim_end();
+            put!(lines, "workgroup {}, lane {:<3} │ {text}\n", printed.workgroup, printed.lane);
+        }
+        Some(view! {
+            <article>
+                <h3>"Printed so far"</h3>
+                <pre>{lines}</pre>
+            </article>
+        })
+    }
+}
+
+/// What came of running a racy kernel under other schedules than the one that is `shown`.
+#[component]
+fn OtherSchedules(replay: Replay, shown: Schedule) -> impl IntoView {
+    let content = match replay {
+        Replay { schedules: Some(schedules), difference: Some(difference), .. } => {
+            view! { <TwoAnswers schedules difference shown /> }.into_any()
+        }
+        _ => replay.sentence().into_any(),
+    };
+    view! { <article class="replay">{content}</article> }.into_any()
+}
+
+#[component]
+fn TwoAnswers(schedules: [Schedule; 2], difference: Difference, shown: Schedule) -> impl IntoView {
+    let state = State::shared();
+    let Difference { element, values } = difference;
+    let outcome = |(schedule, value): (Schedule, String)| {
+        let watch = move |_| state.edit(|experiment| experiment.schedule = Some(schedule));
+        let is_shown = schedule == shown;
+        view! {
+            <button
+                class="outcome"
+                title="Step through this schedule"
+                aria-pressed=is_shown.to_string()
+                on:click=watch
+            >
+                {schedule.name()}
+                ": "
+                <code>{format!("{element} = {value}")}</code>
+            </button>
+        }
+    };
+    let outcomes = schedules.into_iter().zip(values).map(outcome).collect_view();
+    let compare = move || {
+        state.show_beside_flow(View::Rival);
+        state.go_to(END);
+    };
+    view! {
+        <strong>"Two legal schedules, two answers:"</strong>
+        {outcomes}
+        <Chip text="Side by side" title="Show both runs" press=compare />
+    }
 }

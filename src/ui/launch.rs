@@ -1,60 +1,174 @@
-//! The launch: which kernel, how many workgroups, the subgroup width, the schedule, sizes and overrides.
+//! The launch: which kernel, how many workgroups, the subgroup width, the schedule, sizes and
+//! overrides.
 
-use super::field::{choice, field};
+use super::controls::{Choice, EditError, Field};
 use super::state::State;
 use base::scalar::Scalar;
 use course::Control;
 use experiment::{Experiment, SUBGROUP_SIZES, Schedule, Size, parse};
 use leptos::prelude::*;
 
-/// A field over one part of the experiment. The change is made on a copy, and kept only if the launches still work out.
-fn setting(
-    state: State,
-    label: String,
+#[component]
+pub fn Launch() -> impl IntoView {
+    let state = State::shared();
+    // Memos, so that typing in one setting does not rebuild them all.
+    let is_single = Memo::new(move |_| state.experiment.read().launches.is_empty());
+    let language = Memo::new(move |_| state.experiment.read().language);
+    let has_shared_bytes = Memo::new(move |_| state.experiment.read().shared_bytes.is_some());
+    let size_names =
+        Memo::new(move |_| state.experiment.read().sizes.keys().cloned().collect::<Vec<_>>());
+    let entries = Memo::new(move |_| match &*state.interface.read() {
+        Some(interface) => interface.entries.clone(),
+        None => Vec::new(),
+    });
+    let override_names = Memo::new(move |_| match &*state.interface.read() {
+        Some(interface) => interface.overrides.iter().map(|(name, _)| name.clone()).collect(),
+        None => Vec::new(),
+    });
+
+    let entry = move || {
+        let options = entries.get();
+        let is_offered = options.len() > 1 && is_single.get();
+        is_offered.then(|| view! { <EntryChoice options entries /> })
+    };
+    let workgroups = move || {
+        let is_offered = is_single.get() && language.get().has_grid();
+        is_offered.then(|| view! { <Axes extent=Extent::Workgroups /> })
+    };
+    let lanes = move || {
+        let is_offered = is_single.get() && language.get().has_workgroup_size();
+        is_offered.then(|| view! { <Axes extent=Extent::Lanes /> })
+    };
+    let shared_bytes = move || has_shared_bytes.get().then(|| view! { <SharedBytes /> });
+    let sizes = move || {
+        size_names.get().into_iter().map(|name| view! { <NamedSize name /> }).collect_view()
+    };
+    let overrides = move || {
+        override_names.get().into_iter().map(|name| view! { <Override name /> }).collect_view()
+    };
+    let is_hidden = move || !state.offers(Control::Launch);
+
+    view! {
+        <div class="launch" role="group" aria-label="Launch" hidden=is_hidden>
+            {entry}
+            {workgroups}
+            {lanes}
+            {shared_bytes}
+            <WidthChoice />
+            <ScheduleChoice />
+            {sizes}
+            {overrides}
+        </div>
+    }
+}
+
+/// A control with its name before it.
+#[component]
+fn Setting(#[prop(into)] name: String, children: Children) -> impl IntoView {
+    view! { <span class="setting">{name}{children()}</span> }.into_any()
+}
+
+/// A field over one part of the experiment. The change is made on a copy, and kept only if the
+/// launches still work out.
+#[component]
+fn LaunchField(
+    #[prop(into)] label: String,
     read: impl Fn(&Experiment) -> String + Send + Sync + 'static,
-    write: impl Fn(&mut Experiment, &str) -> Result<(), String> + Send + Sync + 'static,
-) -> AnyView {
-    let commit = move |text: String| {
+    write: impl Fn(&mut Experiment, &str) -> Result<(), EditError> + Send + Sync + 'static,
+) -> impl IntoView {
+    let state = State::shared();
+    let value = Memo::new(move |_| state.experiment.with(&read));
+    let commit = Callback::new(move |text: String| {
         let mut changed = state.experiment.get_untracked();
         write(&mut changed, text.trim())?;
         changed.dispatches()?;
         state.edit(|experiment| *experiment = changed);
         Ok(())
+    });
+    view! { <Field label value commit /> }
+}
+
+#[component]
+fn EntryChoice(options: Vec<String>, entries: Memo<Vec<String>>) -> impl IntoView {
+    let state = State::shared();
+    let chosen = Signal::derive(move || {
+        let experiment = state.experiment.read();
+        let is_chosen = |name: &String| experiment.entry.as_ref() == Some(name);
+        entries.read().iter().position(is_chosen).unwrap_or(0)
+    });
+    let choose = Callback::new(move |index: usize| {
+        let entry = entries.get_untracked().get(index).cloned();
+        state.edit(|experiment| experiment.entry = entry);
+    });
+    view! {
+        <Setting name="Kernel">
+            <Choice label="Kernel to launch" options chosen choose />
+        </Setting>
+    }
+}
+
+/// What a launch has along each of three axes.
+#[derive(Clone, Copy)]
+enum Extent {
+    Workgroups,
+    Lanes,
+}
+
+impl Extent {
+    fn name(self) -> &'static str {
+        match self {
+            Extent::Workgroups => "Workgroups",
+            Extent::Lanes => "Lanes",
+        }
+    }
+
+    fn sizes(self, experiment: &Experiment) -> &[Size] {
+        match self {
+            Extent::Workgroups => &experiment.workgroups,
+            Extent::Lanes => &experiment.workgroup_size,
+        }
+    }
+
+    fn sizes_mut(self, experiment: &mut Experiment) -> &mut Vec<Size> {
+        match self {
+            Extent::Workgroups => &mut experiment.workgroups,
+            Extent::Lanes => &mut experiment.workgroup_size,
+        }
+    }
+}
+
+#[component]
+fn Axes(extent: Extent) -> impl IntoView {
+    view! {
+        <Setting name=extent.name()>
+            <Axis extent index=0 letter="x" />
+            "×"
+            <Axis extent index=1 letter="y" />
+            "×"
+            <Axis extent index=2 letter="z" />
+        </Setting>
+    }
+}
+
+/// An axis that the experiment leaves out has a size of 1.
+#[component]
+fn Axis(extent: Extent, index: usize, letter: &'static str) -> impl IntoView {
+    let label = format!("{} along {letter}", extent.name());
+    let read = move |experiment: &Experiment| match extent.sizes(experiment).get(index) {
+        Some(size) => size.text(),
+        None => "1".to_owned(),
     };
-    field(label, Memo::new(move |_| state.experiment.with(&read)).into(), Callback::new(commit))
-}
-
-fn labelled(name: String, control: impl IntoView + 'static) -> AnyView {
-    view! { <span class="setting">{name}{control}</span> }.into_any()
-}
-
-fn axes(state: State, name: &'static str, sizes: fn(&mut Experiment) -> &mut Vec<Size>) -> AnyView {
-    let axis = |axis: usize| {
-        let read = move |experiment: &Experiment| {
-            let Experiment { workgroups, workgroup_size, .. } = experiment;
-            sizes(&mut Experiment {
-                workgroups: workgroups.clone(),
-                workgroup_size: workgroup_size.clone(),
-                ..Experiment::default()
-            })
-            .get(axis)
-            .map_or("1".into(), Size::text)
-        };
-        setting(
-            state,
-            format!("{name} along {}", ["x", "y", "z"][axis]),
-            read,
-            move |experiment, text| {
-                sizes(experiment).resize(3, 1.into());
-                sizes(experiment)[axis] = Size::from_text(text);
-                Ok(())
-            },
-        )
+    let write = move |experiment: &mut Experiment, text: &str| {
+        let sizes = extent.sizes_mut(experiment);
+        sizes.resize(3, Size::from(1));
+        sizes[index] = Size::from_text(text);
+        Ok(())
     };
-    labelled(name.into(), view! { {axis(0)} "×" {axis(1)} "×" {axis(2)} })
+    view! { <LaunchField label read write /> }
 }
 
-fn shared_bytes(state: State) -> AnyView {
+#[component]
+fn SharedBytes() -> impl IntoView {
     let read = |experiment: &Experiment| {
         experiment.shared_bytes.as_ref().map(Size::text).unwrap_or_default()
     };
@@ -62,138 +176,129 @@ fn shared_bytes(state: State) -> AnyView {
         experiment.shared_bytes = Some(Size::from_text(text));
         Ok(())
     };
-    labelled("Shared bytes".into(), setting(state, "Dynamic shared bytes".into(), read, write))
-}
-
-fn schedule(state: State) -> AnyView {
-    let chosen = Memo::new(move |_| state.experiment.with(|experiment| experiment.schedule));
-    let options = [
-        None,
-        Some(Schedule::LockStep),
-        Some(Schedule::WarpByWarp),
-        Some(Schedule::Reversed),
-        Some(Schedule::Random(1)),
-    ];
-    let position = Signal::derive(move || {
-        options.iter().position(|option| *option == chosen.get()).unwrap_or(4)
-    });
-    let names =
-        ["automatic", "lock-step", "warp by warp", "reversed", "random"].map(str::to_owned).into();
-    let read_seed = |experiment: &Experiment| {
-        if let Some(Schedule::Random(seed)) = experiment.schedule {
-            seed.to_string()
-        } else {
-            String::new()
-        }
-    };
-    let seed = setting(state, "Seed".into(), read_seed, |experiment, text| {
-        parse(Scalar::U32, text)
-            .map(|seed| experiment.schedule = Some(Schedule::Random(seed as u32)))
-            .map_err(String::from)
-    });
-    let list = choice(
-        "Schedule",
-        names,
-        position,
-        Callback::new(move |index: usize| {
-            state.edit(|experiment| experiment.schedule = options[index])
-        }),
-    );
-    labelled(
-        "Schedule".into(),
-        view! { {list} <span hidden=move || position.get() != 4>"seed " {seed}</span> },
-    )
+    view! {
+        <Setting name="Shared bytes">
+            <LaunchField label="Dynamic shared bytes" read write />
+        </Setting>
+    }
 }
 
 #[component]
-pub fn Launch() -> impl IntoView {
+fn WidthChoice() -> impl IntoView {
     let state = State::shared();
-    let interface = Memo::new(move |_| {
-        state.interface.with(|it| {
-            it.as_ref().map(|it| (it.entries.clone(), it.overrides.clone())).unwrap_or_default()
-        })
+    let options = SUBGROUP_SIZES.map(|width| width.to_string());
+    let chosen = Signal::derive(move || {
+        let own = state.experiment.read().width();
+        SUBGROUP_SIZES.iter().position(|&width| width == own).unwrap_or(0)
     });
-    let sizes = Memo::new(move |_| {
-        state.experiment.with(|experiment| experiment.sizes.keys().cloned().collect::<Vec<_>>())
+    let choose = Callback::new(move |index: usize| {
+        state.edit(|experiment| experiment.subgroup_size = Some(SUBGROUP_SIZES[index]));
     });
-    let is_single =
-        Memo::new(move |_| state.experiment.with(|experiment| experiment.launches.is_empty()));
-    let language = Memo::new(move |_| state.experiment.read().language);
-    let has_shared_bytes = Memo::new(move |_| state.experiment.read().shared_bytes.is_some());
-    let entry = move || {
-        let entries = interface.get().0;
-        let position = Signal::derive(move || {
-            state.experiment.with(|it| {
-                interface
-                    .read()
-                    .0
-                    .iter()
-                    .position(|name| Some(name) == it.entry.as_ref())
-                    .unwrap_or(0)
-            })
-        });
-        let choose = Callback::new(move |index: usize| {
-            state.edit(|experiment| {
-                experiment.entry = interface.get_untracked().0.get(index).cloned()
-            })
-        });
-        (entries.len() > 1 && is_single.get()).then(|| {
-            labelled("Kernel".into(), choice("Kernel to launch", entries, position, choose))
-        })
+    view! {
+        <Setting name="Width">
+            <Choice label="Subgroup width" options chosen choose />
+        </Setting>
+    }
+}
+
+const SCHEDULES: [Option<Schedule>; 5] = [
+    None,
+    Some(Schedule::LockStep),
+    Some(Schedule::WarpByWarp),
+    Some(Schedule::Reversed),
+    Some(Schedule::Random(1)),
+];
+/// The position that stands for a random schedule with any seed.
+const RANDOM: usize = SCHEDULES.len() - 1;
+
+#[component]
+fn ScheduleChoice() -> impl IntoView {
+    let state = State::shared();
+    let options = SCHEDULES.map(|schedule| match schedule {
+        None => "automatic".to_owned(),
+        Some(Schedule::Random(_)) => "random".to_owned(),
+        Some(schedule) => schedule.name(),
+    });
+    let schedule = Memo::new(move |_| state.experiment.read().schedule);
+    let chosen = Signal::derive(move || {
+        let own = schedule.get();
+        SCHEDULES.iter().position(|&schedule| schedule == own).unwrap_or(RANDOM)
+    });
+    let choose = Callback::new(move |index: usize| {
+        state.edit(|experiment| experiment.schedule = SCHEDULES[index]);
+    });
+    let read_seed = |experiment: &Experiment| match experiment.schedule {
+        Some(Schedule::Random(seed)) => seed.to_string(),
+        _ => String::new(),
     };
-    let width = choice(
-        "Subgroup width",
-        SUBGROUP_SIZES.map(|width| width.to_string()).into(),
-        Signal::derive(move || {
-            state.experiment.with(|it| {
-                SUBGROUP_SIZES.iter().position(|&width| width == it.width()).unwrap_or(0)
-            })
-        }),
-        Callback::new(move |index: usize| {
-            state.edit(|experiment| experiment.subgroup_size = Some(SUBGROUP_SIZES[index]))
-        }),
-    );
-    let size = move |name: String| {
-        let (read_key, key) = (name.clone(), name.clone());
-        let read = move |experiment: &Experiment| {
-            experiment.sizes.get(&read_key).map(i64::to_string).unwrap_or_default()
-        };
-        labelled(
-            name.clone(),
-            setting(state, name, read, move |experiment, text| {
-                parse(Scalar::U32, text)
-                    .map(|size| _ = experiment.sizes.insert(key.clone(), size as i64))
-                    .map_err(String::from)
-            }),
-        )
-    };
-    let overridden = move |(name, _): (String, bool)| {
-        let (read_key, key) = (name.clone(), name.clone());
-        let read = move |experiment: &Experiment| {
-            experiment
-                .overrides
-                .get(&read_key)
-                .map(|value| Size(value.clone()).text())
-                .unwrap_or_default()
-        };
-        let write = move |experiment: &mut Experiment, text: &str| match text {
-            "" => Ok(_ = experiment.overrides.shift_remove(&key)),
-            _ => parse(Scalar::F64, text)
-                .map(|_| _ = experiment.overrides.insert(key.clone(), text.into()))
-                .map_err(String::from),
-        };
-        labelled(name.clone(), setting(state, format!("Override {name}"), read, write))
+    let write_seed = |experiment: &mut Experiment, text: &str| {
+        let seed = parse(Scalar::U32, text)?;
+        experiment.schedule = Some(Schedule::Random(seed as u32));
+        Ok(())
     };
     view! {
-        <div class="launch" role="group" aria-label="Launch" hidden=move || !state.offers(Control::Launch)>
-            {entry}
-            {move || (is_single.get() && language.get().has_grid()).then(|| axes(state, "Workgroups", |it| &mut it.workgroups))}
-            {move || (is_single.get() && language.get().has_workgroup_size()).then(|| axes(state, "Lanes", |it| &mut it.workgroup_size))}
-            {move || has_shared_bytes.get().then(|| shared_bytes(state))}
-            {labelled("Width".into(), width)}
-            {schedule(state)}
-            {move || sizes.get().into_iter().map(size).collect_view()}
-            {move || interface.get().1.into_iter().map(overridden).collect_view()}
-        </div>
+        <Setting name="Schedule">
+            <Choice label="Schedule" options chosen choose />
+            <span hidden=move || chosen.get() != RANDOM>
+                "seed "
+                <LaunchField label="Seed" read=read_seed write=write_seed />
+            </span>
+        </Setting>
+    }
+}
+
+/// One of the experiment's `sizes`.
+#[component]
+fn NamedSize(name: String) -> impl IntoView {
+    let read = {
+        let name = name.clone();
+        move |experiment: &Experiment| {
+            experiment.sizes.get(&name).map(i64::to_string).unwrap_or_default()
+        }
+    };
+    let write = {
+        let name = name.clone();
+        move |experiment: &mut Experiment, text: &str| {
+            let size = parse(Scalar::U32, text)?;
+            experiment.sizes.insert(name.clone(), size as i64);
+            Ok(())
+        }
+    };
+    let label = name.clone();
+    view! {
+        <Setting name>
+            <LaunchField label read write />
+        </Setting>
+    }
+}
+
+/// A WGSL `override`. An empty field leaves it to its default.
+#[component]
+fn Override(name: String) -> impl IntoView {
+    let read = {
+        let name = name.clone();
+        move |experiment: &Experiment| match experiment.overrides.get(&name) {
+            Some(value) => Size(value.clone()).text(),
+            None => String::new(),
+        }
+    };
+    let write = {
+        let name = name.clone();
+        move |experiment: &mut Experiment, text: &str| {
+            if text.is_empty() {
+                experiment.overrides.shift_remove(&name);
+            } else {
+                // Only the compiler knows its type, so any number passes, and is kept as typed.
+                parse(Scalar::F64, text)?;
+                experiment.overrides.insert(name.clone(), text.into());
+            }
+            Ok(())
+        }
+    };
+    let label = format!("Override {name}");
+    view! {
+        <Setting name>
+            <LaunchField label read write />
+        </Setting>
     }
 }

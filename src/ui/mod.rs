@@ -1,36 +1,68 @@
 //! The page. It stores the experiment and what is being looked at; the worker derives the rest.
+//!
+//! Components change the signals of one [`State`], which they get from the context. The `driver`
+//! watches those signals, asks the worker, and writes its answers into other signals, which the
+//! components show. Pictures arrive from the worker as markup.
+//!
+//! Many components end with `.into_any()`, which keeps the types of their parents' views shallow.
 
+// The state, and how it is kept and brought up to date.
 mod api;
 mod client;
-mod contents;
 mod driver;
+mod loader;
+mod opening;
+mod route;
+mod state;
+mod storage;
+
+// What several components use.
+mod controls;
+mod export;
+mod keyboard;
+mod markup;
+mod theme;
+
+// The components.
+mod argument;
+mod contents;
 mod editor;
 mod exercise;
-mod export;
-mod field;
-mod files;
+mod file_menu;
 mod findings;
 mod header;
 mod inputs;
+mod kernel;
 mod launch;
 mod lesson;
-mod loader;
+mod lesson_text;
+mod pane;
 mod present;
 mod real;
-mod route;
 mod scale;
 mod scale_plot;
 mod share;
 mod stage;
-mod state;
-mod storage;
+mod timeline;
+mod tools;
 mod tour;
 mod transport;
 
+use contents::{Contents, Glossary};
+use controls::Alert;
+use findings::Findings;
+use header::Header;
+use inputs::Inputs;
+use kernel::KernelCard;
+use leptos::ev;
 use leptos::prelude::*;
-use protocol::markup::prose;
+use lesson::LessonCard;
+use real::RunForReal;
 use route::Screen;
+use stage::Stage;
 use state::State;
+use tour::Tour;
+use transport::Transport;
 
 pub fn start() {
     console_error_panic_hook::set_once();
@@ -41,31 +73,38 @@ pub fn start() {
 fn App() -> impl IntoView {
     let state = State::new();
     provide_context(state);
+
     let follow_address = move || state.navigate(&location().hash().unwrap_or_default());
     follow_address();
-    window_event_listener(leptos::ev::hashchange, move |_| follow_address());
-    window_event_listener(leptos::ev::storage, move |event| state.follow_other_tab(event.key()));
+    window_event_listener(ev::hashchange, move |_| follow_address());
+    window_event_listener(ev::storage, move |event| state.follow_other_tab(event.key()));
     api::install(state);
-    files::accept_drops(state);
+    opening::accept_drops(state);
     driver::start(state);
-    let is_elsewhere = move || state.screen.get() != Screen::Lab;
+
+    let other_screen = move || match state.screen.get() {
+        Screen::Lab => None,
+        Screen::Contents => Some(view! { <Contents /> }.into_any()),
+        Screen::Glossary => Some(view! { <Glossary /> }.into_any()),
+    };
+    // The lab is hidden rather than removed, so that the editor keeps its history.
     view! {
-        <header::Header />
-        <tour::Tour />
-        <p class="notice" role="alert" hidden=move || state.notice.with(String::is_empty) inner_html=move || prose(&state.notice.get()) />
-        {move || is_elsewhere().then(|| contents::page(state))}
-        <main hidden=is_elsewhere>
+        <Header />
+        <Tour />
+        <Alert class="notice" message=state.notice />
+        {other_screen}
+        <main hidden=move || !state.is_in_lab()>
             <div class="column source">
-                <lesson::Card />
-                <editor::Kernel />
-                <inputs::Inputs />
+                <LessonCard />
+                <KernelCard />
+                <Inputs />
             </div>
             <div class="column results">
-                <stage::Stage />
-                <findings::Findings />
-                <real::RunForReal />
+                <Stage />
+                <Findings />
+                <RunForReal />
             </div>
         </main>
-        <transport::Transport />
+        <Transport />
     }
 }

@@ -4,86 +4,169 @@ use super::driver::run_for_real;
 use super::state::{Progress, State};
 use experiment::report::{Backend, Difference, Verdict};
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use protocol::RealRun;
 use protocol::markup::prose;
 
 #[component]
 pub fn RunForReal() -> impl IntoView {
     let state = State::shared();
-    let run = move |_| {
-        leptos::task::spawn_local(async move {
-            if !matches!(state.simd.get_untracked(), Progress::Done(Ok(_))) {
-                run_for_real(state, Backend::Simd).await;
-            }
-            // What has not ended on the CPU is not sent to the GPU.
-            if matches!(state.simd.get_untracked(), Progress::Done(Ok(_))) {
-                run_for_real(state, Backend::Gpu).await;
-            }
-        });
+    let is_disabled = move || {
+        let does_not_compile = !state.findings.read().is_empty() && !state.is_current.get();
+        does_not_compile || state.gpu.get() == Progress::Running
     };
-    let stepper = move || {
-        let result =
-            state.summary.with(|summary| summary.result.clone()).filter(|_| state.is_current.get());
-        result.map_or_else(
-            || view! { <p class="aside">"No result."</p> }.into_any(),
-            |result| view! { <pre>{result}</pre> }.into_any(),
-        )
+    let run = move |_| spawn_local(run_on_gpu(state));
+    let sequential_code = move || {
+        let source = state.lesson.read().sequential()?.to_owned();
+        Some(view! {
+            <details class="menu upward">
+                <summary class="chip">"The sequential code"</summary>
+                <pre tabindex="0">{source}</pre>
+            </details>
+        })
     };
-    let sequential = move || state.lesson.with(|lesson| lesson.sequential().map(str::to_owned));
-    let cannot_run =
-        move || state.findings.with(|findings| !findings.is_empty()) && !state.is_current.get();
+    let column = move |runner: Runner| {
+        let progress = runner.progress(state).get();
+        view! { <Column runner progress /> }
+    };
+    let sequential_column = move || {
+        let has_sequential = state.lesson.read().sequential().is_some();
+        has_sequential.then(|| column(Runner::Sequential))
+    };
+
     view! {
         <section class="card real">
             <div class="bar">
                 <h2>"Run for real"</h2>
-                {move || sequential().map(|source| view! { <details class="menu upward"><summary class="chip">"The sequential code"</summary><pre tabindex="0">{source}</pre></details> })}
-                <button class="primary" disabled=move || cannot_run() || state.gpu.get() == Progress::Running on:click=run>"Run"</button>
+                {sequential_code}
+                <button class="primary" disabled=is_disabled on:click=run>"Run"</button>
             </div>
             <div class="backends">
-                <div role="group" aria-label="Stepper"><h3>"Stepper"</h3>{stepper}</div>
-                {move || backend(Backend::Gpu.title(), state.gpu.get())}
-                {move || backend(Backend::Simd.title(), state.simd.get())}
-                {move || sequential().map(|_| backend("Sequential", state.sequential.get()))}
+                <StepperColumn />
+                {move || column(Runner::Gpu)}
+                {move || column(Runner::Simd)}
+                {sequential_column}
             </div>
         </section>
     }
 }
 
-fn backend(title: &'static str, progress: Progress) -> AnyView {
-    let note = |text: String| view! { <p class="aside" inner_html=prose(&text) /> }.into_any();
-    let (facts, body) = match progress {
-        Progress::Idle if title == "Sequential" => (String::new(), note(String::new())),
-        Progress::Idle => (String::new(), note("Waits for you to press Run.".into())),
-        Progress::Running => (String::new(), note("Running…".into())),
-        Progress::Done(Err(reason)) if title == Backend::Gpu.title() => {
-            (String::new(), note(format!("{reason} The kernel ran on SIMD128 instead.")))
-        }
-        Progress::Done(Err(reason)) => (String::new(), note(reason)),
-        Progress::Done(Ok(RealRun { result, adapter, milliseconds, verdict })) => {
-            let facts: Vec<String> = adapter
-                .into_iter()
-                .chain(milliseconds.map(|time| format!("{time:.1} ms")))
-                .collect();
-            (facts.join(", "), view! { <pre>{result}</pre> {verdict.map(agreement)} }.into_any())
-        }
-    };
-    view! { <div role="group" aria-label=title><h3>{title} <small>{facts}</small></h3>{body}</div> }
-        .into_any()
+/// A GPU cannot be stopped, so it gets only what has been seen to end on the CPU.
+async fn run_on_gpu(state: State) {
+    let has_ended = || matches!(state.simd.get_untracked(), Progress::Done(Ok(_)));
+    if !has_ended() {
+        run_for_real(state, Backend::Simd).await;
+    }
+    if has_ended() {
+        run_for_real(state, Backend::Gpu).await;
+    }
 }
 
-fn agreement((other, verdict): (Backend, Verdict)) -> AnyView {
-    let first = |Difference { element, values: [theirs, own] }| {
-        format!(
-            "`{element}` is {own} here and {theirs} on {}",
-            if other == Backend::Step { "the stepper" } else { other.title() }
-        )
-    };
-    let (class, text) = match verdict {
-        Verdict::Identical => ("good", "✓ agrees".to_owned()),
-        Verdict::Rounding(difference) => {
-            ("good", format!("≈ agrees up to rounding: {}", first(difference)))
+#[component]
+fn StepperColumn() -> impl IntoView {
+    let state = State::shared();
+    let result = move || {
+        let result = state.summary.read().result.clone();
+        match result {
+            Some(result) if state.is_current.get() => view! { <pre>{result}</pre> }.into_any(),
+            _ => view! { <p class="aside">"No result."</p> }.into_any(),
         }
-        Verdict::Differs(difference) => ("bad", format!("✗ differs: {}", first(difference))),
     };
-    view! { <p class=class inner_html=prose(&text) /> }.into_any()
+    view! {
+        <div role="group" aria-label="Stepper">
+            <h3>"Stepper"</h3>
+            {result}
+        </div>
+    }
+}
+
+/// What the stepper is compared with.
+#[derive(Clone, Copy)]
+enum Runner {
+    Gpu,
+    Simd,
+    /// The lesson's plain C++.
+    Sequential,
+}
+
+impl Runner {
+    fn title(self) -> &'static str {
+        match self {
+            Runner::Gpu => Backend::Gpu.title(),
+            Runner::Simd => Backend::Simd.title(),
+            Runner::Sequential => "Sequential",
+        }
+    }
+
+    fn progress(self, state: State) -> RwSignal<Progress> {
+        match self {
+            Runner::Gpu => state.gpu,
+            Runner::Simd => state.simd,
+            Runner::Sequential => state.sequential,
+        }
+    }
+}
+
+#[component]
+fn Column(runner: Runner, progress: Progress) -> impl IntoView {
+    let conditions = match &progress {
+        Progress::Done(Ok(run)) => conditions(run),
+        _ => String::new(),
+    };
+    let note = |text: &str| view! { <p class="aside" inner_html=prose(text) /> }.into_any();
+    let body = match (progress, runner) {
+        (Progress::Idle, Runner::Sequential) => note(""),
+        (Progress::Idle, Runner::Gpu | Runner::Simd) => note("Waits for you to press Run."),
+        (Progress::Running, _) => note("Running…"),
+        (Progress::Done(Err(error)), Runner::Gpu) => {
+            note(&format!("{error} The kernel ran on SIMD128 instead."))
+        }
+        (Progress::Done(Err(error)), Runner::Simd | Runner::Sequential) => note(&error.to_string()),
+        (Progress::Done(Ok(run)), _) => view! {
+            <pre>{run.result}</pre>
+            {run.verdict.map(|(reference, verdict)| view! { <Agreement reference verdict /> })}
+        }
+        .into_any(),
+    };
+    view! {
+        <div role="group" aria-label=runner.title()>
+            <h3>
+                {runner.title()}
+                <small>{conditions}</small>
+            </h3>
+            {body}
+        </div>
+    }
+    .into_any()
+}
+
+/// The adapter and the time, as far as they are known.
+fn conditions(run: &RealRun) -> String {
+    let mut parts = Vec::new();
+    if let Some(adapter) = &run.adapter {
+        parts.push(adapter.clone());
+    }
+    if let Some(milliseconds) = run.milliseconds {
+        parts.push(format!("{milliseconds:.1} ms"));
+    }
+    parts.join(", ")
+}
+
+#[component]
+fn Agreement(reference: Backend, verdict: Verdict) -> impl IntoView {
+    let reference = if reference == Backend::Step { "the stepper" } else { reference.title() };
+    let describe = |difference: &Difference| {
+        let Difference { element, values: [there, here] } = difference;
+        format!("`{element}` is {here} here and {there} on {reference}")
+    };
+    let class = match verdict {
+        Verdict::Identical | Verdict::Rounding(_) => "good",
+        Verdict::Differs(_) => "bad",
+    };
+    let sentence = match &verdict {
+        Verdict::Identical => "✓ agrees".to_owned(),
+        Verdict::Rounding(first) => format!("≈ agrees up to rounding: {}", describe(first)),
+        Verdict::Differs(first) => format!("✗ differs: {}", describe(first)),
+    };
+    view! { <p class=class inner_html=prose(&sentence) /> }.into_any()
 }

@@ -1,15 +1,23 @@
 //! From an address to what the page shows.
+//!
+//! An address is the fragment of the page's URL: a lesson's, which may end in `/VARIANT`; a shared
+//! link, which holds a whole experiment; or one of the constants here.
 
 use super::state::State;
 use super::storage::{self, Kind};
-use course::{self, Lesson, OPENING, PLAYGROUND, Variant};
+use course::{Lesson, OPENING, PLAYGROUND, Variant};
 use leptos::prelude::*;
-use protocol::link::{self, Link};
-use protocol::{Pane, Summary, View, Viewing};
+use protocol::link::{self, Link, LinkError};
+use protocol::{Summary, View, Viewing};
+use wasm_bindgen::JsValue;
 
 pub const CONTENTS: &str = "#/contents";
 pub const GLOSSARY: &str = "#/glossary";
+/// What the address of anything opened from the learner's own files starts with.
 pub const OWN: &str = "#/own/";
+
+const LINK_HAS_DRAFT: &str =
+    "This is the link's kernel as you last changed it. Reset shows it as it was shared.";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Screen {
@@ -19,49 +27,15 @@ pub enum Screen {
     Glossary,
 }
 
-/// The lesson at an address, and which of its variants.
-fn find(address: &str) -> Result<(Lesson, usize), String> {
-    let at = |address: &str| match storage::load(Kind::Files, address) {
-        Some(files) => Lesson::read(address, files),
-        None => course::built_in(address),
-    };
-    at(address).map(|lesson| (lesson, 0)).or_else(|reason| {
-        let (lesson, name) = address
-            .rsplit_once('/')
-            .and_then(|(outer, name)| Some((at(outer).ok()?, name)))
-            .ok_or(&reason)?;
-        lesson
-            .variants
-            .iter()
-            .position(|variant| variant.name == name)
-            .map(|index| (lesson, index))
-            .ok_or(reason)
-    })
-}
-
-fn shared(address: &str, link: &Link) -> Result<(Lesson, usize), String> {
-    let variants = vec![Variant { experiment: link.experiment.clone(), ..Variant::default() }];
-    Ok((
-        Lesson {
-            address: address.into(),
-            title: "Shared kernel".into(),
-            variants,
-            ..course::built_in(PLAYGROUND)?
-        },
-        0,
-    ))
-}
-
 impl State {
     /// The address of a variant of the open lesson. Its draft is kept under it.
     pub fn address_of(self, variant: usize) -> String {
-        self.lesson.with_untracked(|it| {
-            if variant == 0 {
-                it.address.clone()
-            } else {
-                format!("{}/{}", it.address, it.variants[variant].name)
-            }
-        })
+        let lesson = self.lesson.read_untracked();
+        if variant == 0 {
+            lesson.address.clone()
+        } else {
+            format!("{}/{}", lesson.address, lesson.variants[variant].name)
+        }
     }
 
     pub fn address(self) -> String {
@@ -70,79 +44,134 @@ impl State {
 
     /// Opens `address` now, and adds it to the browser's history.
     pub fn visit(self, address: &str) {
-        _ = window()
-            .history()
-            .map(|history| history.push_state_with_url(&Default::default(), "", Some(address)));
+        if let Ok(history) = window().history() {
+            _ = history.push_state_with_url(&JsValue::UNDEFINED, "", Some(address));
+        }
         self.navigate(address);
     }
 
     /// Opens the page at `fragment`, with the learner's draft of it if there is one.
     pub fn navigate(self, fragment: &str) {
-        let address = Some(fragment.trim_end_matches('/'))
-            .filter(|address| address.len() > 1)
-            .unwrap_or(OPENING);
-        self.screen.set(if address == CONTENTS {
-            Screen::Contents
-        } else if address == GLOSSARY {
-            Screen::Glossary
-        } else {
-            Screen::Lab
-        });
-        let link = address.starts_with(link::PREFIX).then(|| Link::read(address)).transpose();
-        let found = link
-            .clone()
-            .and_then(|link| link.map_or_else(|| find(address), |link| shared(address, &link)));
-        self.notice.set(
-            found
-                .clone()
-                .err()
-                .filter(|_| self.screen.get_untracked() == Screen::Lab)
-                .unwrap_or_default(),
-        );
-        let is_first = self.lesson.with_untracked(|lesson| lesson.variants.is_empty());
-        let Some((lesson, variant)) =
-            found.ok().or_else(|| find(OPENING).ok().filter(|_| is_first))
-        else {
-            return;
+        let fragment = fragment.trim_end_matches('/');
+        let address = if fragment.len() > "#".len() { fragment } else { OPENING };
+        let screen = match address {
+            CONTENTS => Screen::Contents,
+            GLOSSARY => Screen::Glossary,
+            _ => Screen::Lab,
         };
-        let link = link.ok().flatten().unwrap_or_default();
-        if self.lesson.with_untracked(|old| old.address != lesson.address) {
-            self.section.set(0);
-            self.answers.set(vec![]);
-            let offered = self
-                .embedded
-                .get_untracked()
-                .filter(|views| !views.is_empty())
-                .unwrap_or(lesson.views.clone());
-            self.show_views(if link.views.is_empty() { &offered[..1] } else { &link.views });
+        self.screen.set(screen);
+        self.notice.set(None);
+        match Destination::at(address) {
+            Ok(destination) => self.arrive(destination, address),
+            Err(error) => {
+                if screen == Screen::Lab {
+                    self.announce(error);
+                }
+                // The lab stays as it is, unless it has had no lesson yet.
+                let is_empty = self.lesson.with_untracked(|lesson| lesson.variants.is_empty());
+                if is_empty && let Ok(opening) = Destination::at(OPENING) {
+                    self.arrive(opening, address);
+                }
+            }
         }
+    }
+
+    fn arrive(self, destination: Destination, asked_for: &str) {
+        let Destination { lesson, variant, link } = destination;
+        let is_other_lesson = self.lesson.with_untracked(|open| open.address != lesson.address);
+        if is_other_lesson {
+            self.section.set(0);
+            self.answers.set(Vec::new());
+            if link.views.is_empty() {
+                self.show_views(&[self.first_view(&lesson)]);
+            } else {
+                self.show_views(&link.views);
+            }
+        }
+
         let original = lesson.variants[variant].experiment.clone();
+        // The variant must never be one that the lesson lacks, and every lesson has a first.
         self.variant.set(0);
         self.lesson.set(lesson);
         self.variant.set(variant);
-        let draft = storage::load(Kind::Draft, &self.address());
-        if draft.is_some() && address.starts_with(link::PREFIX) {
-            self.notice
-                .set("This is the link's kernel as you last changed it. Reset shows it as it was shared.".into());
+
+        let address = self.address();
+        let draft = storage::load(Kind::Draft, &address);
+        if draft.is_some() && asked_for.starts_with(link::PREFIX) {
+            self.announce(LINK_HAS_DRAFT);
         }
         self.experiment.set(draft.unwrap_or(original));
-        self.undo.set(storage::load(Kind::Undo, &self.address()));
-        self.stops.set(storage::load(Kind::Stops, &self.address()).unwrap_or(link.stops));
+        self.undo.set(storage::load(Kind::Undo, &address));
+        self.stops.set(storage::load(Kind::Stops, &address).unwrap_or(link.stops));
+
         self.interface.set(None);
         self.summary.set(Summary::default());
         self.is_current.set(false);
-        let viewing = Viewing { pinned: self.viewing.get_untracked().pinned, ..Viewing::opening() };
-        self.viewing.set(link.viewing.unwrap_or(viewing));
-        self.revision.update(|revision| *revision += 1);
+        // A run is pinned in order to compare it with another, which may be on another page.
+        let pinned = self.viewing.get_untracked().pinned;
+        self.viewing.set(link.viewing.unwrap_or(Viewing { pinned, ..Viewing::opening() }));
+        self.count_revision();
     }
 
-    pub fn show_views(self, views: &[View]) {
-        self.panes.update(|panes| {
-            *panes = views
-                .iter()
-                .take(2)
-                .map(|&view| Pane { view, scroll: [0.0; 2], ..panes[0] })
-                .collect()
-        });
+    /// An embedding page's choice comes before the lesson's.
+    fn first_view(self, lesson: &Lesson) -> View {
+        match self.embedded.get_untracked().as_deref() {
+            Some([first, ..]) => *first,
+            _ => lesson.views[0],
+        }
+    }
+}
+
+/// What an address leads to in the lab.
+struct Destination {
+    lesson: Lesson,
+    variant: usize,
+    /// Empty unless the address is a shared link.
+    link: Link,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum AddressError {
+    #[error(transparent)]
+    Link(#[from] LinkError),
+    #[error(transparent)]
+    Lesson(#[from] course::Error),
+}
+
+impl Destination {
+    fn at(address: &str) -> Result<Destination, AddressError> {
+        if address.starts_with(link::PREFIX) {
+            return Destination::shared(address);
+        }
+        match lesson_at(address) {
+            Ok(lesson) => Ok(Destination { lesson, variant: 0, link: Link::default() }),
+            Err(error) => Destination::variant_at(address).ok_or(error.into()),
+        }
+    }
+
+    fn variant_at(address: &str) -> Option<Destination> {
+        let (lesson_address, name) = address.rsplit_once('/')?;
+        let lesson = lesson_at(lesson_address).ok()?;
+        let variant = lesson.variant_named(name)?;
+        Some(Destination { lesson, variant, link: Link::default() })
+    }
+
+    /// A link opens as the playground would, with the link's experiment as its only variant.
+    fn shared(address: &str) -> Result<Destination, AddressError> {
+        let link = Link::read(address)?;
+        let lesson = Lesson {
+            address: address.to_owned(),
+            title: "Shared kernel".to_owned(),
+            variants: vec![Variant { experiment: link.experiment.clone(), ..Variant::default() }],
+            ..course::built_in(PLAYGROUND)?
+        };
+        Ok(Destination { lesson, variant: 0, link })
+    }
+}
+
+fn lesson_at(address: &str) -> Result<Lesson, course::Error> {
+    match storage::load(Kind::Files, address) {
+        Some(files) => Lesson::read(address, files),
+        None => course::built_in(address),
     }
 }

@@ -1,176 +1,250 @@
 //! What the page stores, and what the worker has last said about it.
 
-use super::client::Client;
+use super::client::{Client, ClientError};
 use super::route::Screen;
 use super::storage::{self, Kind};
 use base::finding::Finding;
 use course::{Control, Lesson};
-use experiment::Experiment;
-use experiment::Interface;
+use experiment::{Experiment, Interface};
 use leptos::prelude::*;
-use protocol::Answer;
-use protocol::{Frame, Pane, Seek, Summary, View, Viewing};
-use protocol::{RealRun, request};
+use leptos::task::spawn_local;
+use protocol::{Answer, Frame, Pane, RealRun, Seek, Summary, View, Viewing, request};
+use std::fmt::Display;
 
-pub const NOT_SAVED: &str = "This browser's storage is full or blocked, so your changes will not survive a reload. Use File to save or export them.";
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub enum Progress {
-    #[default]
-    Idle,
-    Running,
-    Done(Result<RealRun, String>),
-}
+/// A step beyond any run, which is taken as its last.
+pub const END: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Default)]
 pub struct State {
+    // Where the learner is.
     pub screen: RwSignal<Screen>,
     pub lesson: RwSignal<Lesson>,
-    /// Positions in the lesson's variants and sections.
+    /// A position in the lesson's variants.
     pub variant: RwSignal<usize>,
+    /// A position in the lesson's sections.
     pub section: RwSignal<usize>,
     /// Inside another page: the views that it offers, or none for the lesson's own.
     pub embedded: RwSignal<Option<Vec<View>>>,
     pub is_presenting: RwSignal<bool>,
-    pub stops: RwSignal<Vec<u32>>,
-    /// The kernels that the Scale view times beside this one, with their names.
-    pub scaled: RwSignal<Vec<(String, Experiment)>>,
+    /// Whether "More" is pressed, which shows what the lesson keeps out of the way.
+    pub shows_more: RwSignal<bool>,
+    /// A sentence above the page.
+    pub notice: RwSignal<Option<String>>,
+
+    // The learner's work.
     pub experiment: RwSignal<Experiment>,
-    /// Counts the learner's changes to the experiment.
+    /// Counts the learner's changes to the experiment. The driver runs it again when this changes,
+    /// and not when the worker fills in inputs that the experiment lacked.
     pub revision: RwSignal<u32>,
     /// What the last reset, link or paste replaced.
     pub undo: RwSignal<Option<Experiment>>,
+    /// The steps that a presenter moves between, in order.
+    pub stops: RwSignal<Vec<u32>>,
+    /// The kernels that the Scale view times beside this one.
+    pub pinned_kernels: RwSignal<Vec<NamedKernel>>,
+
+    // What is being looked at.
     pub viewing: RwSignal<Viewing>,
+    /// One or two.
     pub panes: RwSignal<Vec<Pane>>,
     pub breakpoints: RwSignal<Vec<u32>>,
     pub cursor_line: RwSignal<u32>,
-    pub more: RwSignal<bool>,
-    pub notice: RwSignal<String>,
 
+    // What the worker has said.
+    pub client: StoredValue<Client, LocalStorage>,
     pub interface: RwSignal<Option<Interface>>,
     pub findings: RwSignal<Vec<Finding>>,
+    /// Why the experiment could not be run, where that is not the kernel's fault.
     pub problem: RwSignal<Option<String>>,
     pub summary: RwSignal<Summary>,
+    pub frame: RwSignal<Frame>,
     /// Whether the summary and frame are of the experiment as it is now.
     pub is_current: RwSignal<bool>,
     /// Whether the worker has been busy for long enough to say so.
     pub is_slow: RwSignal<bool>,
-    pub frame: RwSignal<Frame>,
     /// To the facts of the section that is shown, by their positions in the lesson.
     pub answers: RwSignal<Vec<Option<Answer>>>,
     pub sequential: RwSignal<Progress>,
     pub simd: RwSignal<Progress>,
     pub gpu: RwSignal<Progress>,
-    pub client: StoredValue<Client, LocalStorage>,
+}
+
+/// Of a run on anything but the stepper.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Progress {
+    #[default]
+    Idle,
+    Running,
+    Done(Result<RealRun, ClientError>),
+}
+
+#[derive(Clone)]
+pub struct NamedKernel {
+    pub name: String,
+    pub experiment: Experiment,
 }
 
 impl State {
     pub fn new() -> State {
         let query = location().search().unwrap_or_default();
-        let embed =
-            query.trim_start_matches('?').split('&').find_map(|field| field.strip_prefix("embed"));
-        let views = |names: &str| {
-            names
-                .split(['=', ','])
-                .filter_map(|name| serde_json::from_value(name.into()).ok())
-                .collect()
-        };
         State {
-            embedded: RwSignal::new(embed.map(views)),
+            embedded: RwSignal::new(embedded_views(&query)),
             panes: RwSignal::new(vec![Pane::default()]),
             cursor_line: RwSignal::new(1),
             ..State::default()
         }
     }
 
+    /// The page's one state, for a component to take while it is being made.
     pub fn shared() -> State {
         expect_context()
     }
 
+    pub fn is_in_lab(self) -> bool {
+        self.screen.get() == Screen::Lab
+    }
+
+    pub fn announce(self, notice: impl Display) {
+        self.notice.set(Some(notice.to_string()));
+    }
+
     /// The open experiment as it ships.
     pub fn original(self) -> Experiment {
-        self.lesson.with(|lesson| {
-            lesson
-                .variants
-                .get(self.variant.get())
-                .map(|it| it.experiment.clone())
-                .unwrap_or_default()
-        })
-    }
-
-    /// A change that one press undoes.
-    pub fn replace(self, experiment: Experiment) {
-        // Going back to the lesson's own needs no undo, and must not push the learner's work out of it.
-        if self.experiment.get_untracked() != untrack(|| self.original()) {
-            self.undo.set(Some(self.experiment.get_untracked()));
-            storage::save(Kind::Undo, &self.address(), self.undo.get_untracked().as_ref());
-        }
-        self.interface.set(None);
-        self.edit(|own| *own = experiment);
-    }
-
-    /// Two tabs on one page share its draft, so that neither saves over the other's work.
-    pub fn follow_other_tab(self, key: Option<String>) {
-        if key == Some(storage::key(Kind::Draft, &self.address())) && !storage::is_framed() {
-            self.experiment
-                .set(storage::load(Kind::Draft, &self.address()).unwrap_or(self.original()));
-            self.revision.update(|revision| *revision += 1);
+        let lesson = self.lesson.read();
+        match lesson.variants.get(self.variant.get()) {
+            Some(variant) => variant.experiment.clone(),
+            None => Experiment::default(),
         }
     }
 
-    /// Goes to the step and lane of an answer, which may be from a run that is still to arrive.
-    pub fn show(self, answer: &Answer) {
-        self.viewing.update(|it| {
-            (it.step, it.lane, it.node) =
-                (answer.step.unwrap_or(it.step), answer.lane.or(it.lane), None)
-        });
+    /// The experiment, if the learner has changed it. Tracks nothing.
+    pub fn draft(self) -> Option<Experiment> {
+        let experiment = self.experiment.get_untracked();
+        let original = untrack(|| self.original());
+        if experiment == original { None } else { Some(experiment) }
     }
 
     pub fn edit(self, change: impl FnOnce(&mut Experiment)) {
         self.experiment.update(change);
-        self.revision.update(|revision| *revision += 1);
+        self.count_revision();
         self.save_draft();
     }
 
+    /// A change that one press undoes.
+    pub fn replace(self, replacement: Experiment) {
+        // Leaving the lesson's own experiment needs no undo, and must not push the learner's work
+        // out of it.
+        if let Some(draft) = self.draft() {
+            // If storage refuses, saving the new draft says so.
+            _ = storage::save(Kind::Undo, &self.address(), &draft);
+            self.undo.set(Some(draft));
+        }
+        self.interface.set(None);
+        self.edit(|experiment| *experiment = replacement);
+    }
+
+    pub fn count_revision(self) {
+        self.revision.update(|revision| *revision += 1);
+    }
+
     pub fn save_draft(self) {
-        let draft =
-            Some(self.experiment.get_untracked()).filter(|own| *own != untrack(|| self.original()));
-        if !storage::save(Kind::Draft, &self.address(), draft.as_ref()) {
-            self.notice.set(NOT_SAVED.into());
+        let outcome = match self.draft() {
+            Some(draft) => storage::save(Kind::Draft, &self.address(), &draft),
+            None => storage::forget(Kind::Draft, &self.address()),
+        };
+        if let Err(error) = outcome {
+            self.announce(error);
+        }
+    }
+
+    /// Two tabs on one page share its draft, so that neither saves over the other's work.
+    pub fn follow_other_tab(self, changed_key: Option<String>) {
+        let address = self.address();
+        if changed_key == Some(storage::key(Kind::Draft, &address)) && !storage::is_framed() {
+            let draft = storage::load(Kind::Draft, &address);
+            self.experiment.set(draft.unwrap_or_else(|| self.original()));
+            self.count_revision();
         }
     }
 
     pub fn offers(self, control: Control) -> bool {
-        self.more.get()
-            || (self.embedded.with(Option::is_none)
-                && self.lesson.with(|lesson| lesson.controls.contains(&control)))
+        if self.shows_more.get() {
+            return true;
+        }
+        self.embedded.read().is_none() && self.lesson.read().controls.contains(&control)
     }
 
     pub fn offers_view(self, view: View) -> bool {
-        match view {
-            View::Rival => self.summary.with(|summary| {
-                summary.replay.as_ref().is_some_and(|replay| replay.schedules.is_some())
-            }),
-            _ if self.panes.with(|panes| panes.iter().any(|pane| pane.view == view)) => true,
-            _ if let Some(views @ [_, ..]) = self.embedded.read().as_deref() => {
-                views.contains(&view)
-            }
-            _ => self.more.get() || self.lesson.with(|lesson| lesson.views.contains(&view)),
+        if view == View::Rival {
+            let summary = self.summary.read();
+            return summary.replay.as_ref().is_some_and(|replay| replay.schedules.is_some());
         }
+        if self.is_showing(view) {
+            return true;
+        }
+        if let Some(views) = &*self.embedded.read()
+            && !views.is_empty()
+        {
+            return views.contains(&view);
+        }
+        self.shows_more.get() || self.lesson.read().views.contains(&view)
     }
 
+    pub fn is_showing(self, view: View) -> bool {
+        self.panes.read().iter().any(|pane| pane.view == view)
+    }
+
+    /// Shows the first two of `views`, each from its top.
+    pub fn show_views(self, views: &[View]) {
+        self.panes.update(|panes| {
+            let unscrolled = Pane { scroll: [0.0, 0.0], ..panes[0] };
+            *panes = views.iter().take(2).map(|&view| Pane { view, ..unscrolled }).collect();
+        });
+    }
+
+    /// Shows Flow, scrolled as it is, with `view` beside it.
+    pub fn show_beside_flow(self, view: View) {
+        self.panes.update(|panes| {
+            let first = panes[0];
+            *panes = vec![Pane { view: View::Flow, ..first }, Pane { view, ..first }];
+        });
+    }
+
+    /// Goes to a step of the run that is shown.
     pub fn go_to(self, step: u32) {
-        let last = self.summary.with_untracked(|summary| summary.steps);
+        let last_step = self.summary.read_untracked().steps;
         self.viewing.update(|viewing| {
-            (viewing.step, viewing.node, viewing.element) = (step.min(last), None, None)
+            viewing.step = step.min(last_step);
+            viewing.node = None;
+            viewing.element = None;
         });
     }
 
-    pub fn seek(self, seek: Seek) {
-        let (client, from) =
-            (self.client.get_value(), self.viewing.with_untracked(|viewing| viewing.step));
-        leptos::task::spawn_local(async move {
-            _ = client.ask(request::FindStep { from, seek }).await.map(|step| self.go_to(step));
+    /// Goes to a step and a lane, which may be of a run that is still to arrive.
+    pub fn look_at(self, step: Option<u32>, lane: Option<u32>) {
+        self.viewing.update(|viewing| {
+            viewing.step = step.unwrap_or(viewing.step);
+            viewing.lane = lane.or(viewing.lane);
+            viewing.node = None;
         });
     }
+
+    /// Asks the worker for a step, and goes to it.
+    pub fn seek(self, seek: Seek) {
+        let client = self.client.get_value();
+        let from = self.viewing.read_untracked().step;
+        spawn_local(async move {
+            if let Ok(step) = client.ask(request::FindStep { from, seek }).await {
+                self.go_to(step);
+            }
+        });
+    }
+}
+
+/// The views that `?embed=flow,lanes` names. A bare `?embed` gives an empty list.
+fn embedded_views(query: &str) -> Option<Vec<View>> {
+    let mut fields = query.trim_start_matches('?').split('&');
+    let names = fields.find_map(|field| field.strip_prefix("embed"))?;
+    let read_view = |name: &str| serde_json::from_value(name.into()).ok();
+    Some(names.split(['=', ',']).filter_map(read_view).collect())
 }
