@@ -62,7 +62,7 @@ impl State {
         self.screen.set(screen);
         self.notice.set(None);
         match Destination::at(address) {
-            Ok(destination) => self.arrive(destination, address),
+            Ok(destination) => self.arrive(destination),
             Err(error) => {
                 if screen == Screen::Lab {
                     self.announce(error);
@@ -70,13 +70,13 @@ impl State {
                 // The lab stays as it is, unless it has had no lesson yet.
                 let is_empty = self.lesson.with_untracked(|lesson| lesson.variants.is_empty());
                 if is_empty && let Ok(opening) = Destination::at(OPENING) {
-                    self.arrive(opening, address);
+                    self.arrive(opening);
                 }
             }
         }
     }
 
-    fn arrive(self, destination: Destination, asked_for: &str) {
+    fn arrive(self, destination: Destination) {
         let Destination { lesson, variant, link } = destination;
         let is_other_lesson = self.lesson.with_untracked(|open| open.address != lesson.address);
         if is_other_lesson {
@@ -97,7 +97,7 @@ impl State {
 
         let address = self.address();
         let draft = storage::load(Kind::Draft, &address);
-        if draft.is_some() && asked_for.starts_with(link::PREFIX) {
+        if draft.is_some() && address.starts_with(link::PREFIX) {
             self.announce(LINK_HAS_DRAFT);
         }
         self.experiment.set(draft.unwrap_or(original));

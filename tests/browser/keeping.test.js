@@ -39,6 +39,12 @@ test("a link holds the inputs, view and step, leaves drafts alone, and obeys bac
   await lab.close();
 });
 
+test("a damaged link says so, even where the opening page that replaces it has a draft", async () => {
+  const lab = await browser.open("#/share/1/cut", { kept: { "draft:#/lesson/tree-sum": TREE_SUM } });
+  await lab.sees(lab.notice, "cut short");
+  await lab.close();
+});
+
 test("a reset can be undone, even after a reload", async () => {
   const lab = await changed();
   await lab.press("Reset");
