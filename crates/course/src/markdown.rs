@@ -195,7 +195,7 @@ mod tests {
             Ok(body) => {
                 for section in body.sections {
                     found += &format!("{:?} {:?}\n", section.heading, section.facts);
-                    found += &section.html.replace("><", ">\n<");
+                    found += &section.html.replace("><", ">\n<").replace("> <", ">\n<");
                 }
             }
             Err(error) => found += &format!("{error}\n"),
@@ -242,7 +242,9 @@ mod tests {
             <form class="predict" data-fact="0">
             <p>
             <strong>Predict:</strong> How deep?</p>
-            <input aria-label="Your prediction" autocomplete="off"> <button class="chip">Step to see</button> <output>
+            <input aria-label="Your prediction" autocomplete="off">
+            <button class="chip">Step to see</button>
+            <output>
             </output>
             <div class="explanation">
             <p>A tree.</p>
