@@ -13,7 +13,7 @@ use experiment::{Argument, Experiment, Values};
 pub const SHOWN: usize = 32;
 
 pub fn report(report: &Report, file_name: &str, experiment: &Experiment) -> String {
-    let source = Source::new(experiment.text());
+    let source = experiment.sources();
     let mut lines: Vec<String> =
         report.findings.iter().map(|finding| self::finding(finding, file_name, &source)).collect();
     lines.extend(report.printed.iter().map(|it| {

@@ -127,7 +127,7 @@ impl Service {
                 self.session = Some(session);
             }
             Err(Failure::Kernel(findings)) => opened.findings = findings,
-            Err(Failure::Experiment(reason)) => opened.problem = Some(reason),
+            Err(Failure::Experiment(reason)) => opened.problem = Some(reason.to_string()),
         }
         opened
     }

@@ -80,6 +80,9 @@ pub struct Finding {
     pub kind: Kind,
     /// The lines of the labels, in order; see [`Finding::located`].
     pub lines: Vec<u32>,
+    /// The header that the first label is in, if it is not in the main file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
     pub message: String,
     /// The usual repair.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -107,6 +110,7 @@ impl Finding {
         Finding {
             kind,
             lines: vec![],
+            file: None,
             message: message.into(),
             help: None,
             labels: vec![],
@@ -141,6 +145,8 @@ impl Finding {
     /// Fills in `lines` from the labels.
     pub fn located(mut self, source: &Source) -> Finding {
         self.lines = self.labels.iter().map(|label| source.line(label.span)).collect();
+        let header = self.labels.first().and_then(|label| source.header_of(label.span));
+        self.file = header.map(|header| header.name.clone());
         self.lines.sort_unstable();
         self.lines.dedup();
         self

@@ -3,6 +3,7 @@
 
 pub mod cost;
 pub mod finding;
+pub mod format;
 pub mod language;
 pub mod layout;
 pub mod limits;

@@ -46,3 +46,15 @@ pub const LINK_BYTES: usize = 4 << 20;
 pub const GRADED_STEPS: u64 = 100_000;
 /// Lines that `printf` may produce.
 pub const PRINTED_LINES: usize = 10_000;
+/// Expressions evaluated for one constant, how deep they may go, and the bytes of one value.
+pub const CONSTANT_STEPS: usize = 2_000_000;
+pub const CONSTANT_DEPTH: usize = 1500;
+pub const CONSTANT_BYTES: usize = 4 << 20;
+/// Different functions, counting each instance of a template.
+pub const FUNCTIONS: usize = 20_000;
+/// Levels of the typed tree, which has several for each level of the source.
+pub const LOWERED_NESTING: usize = 3 * INLINED_NESTING;
+/// Scalars that a host function takes or gives, which is wasm's own limit.
+pub const HOST_CALL_SCALARS: usize = 1000;
+/// Headers that one source may include, counting each time.
+pub const INCLUDES: usize = 1000;

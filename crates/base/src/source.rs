@@ -1,6 +1,7 @@
 //! Places in a kernel's text.
 
 use serde::{Deserialize, Serialize};
+use std::rc::Rc;
 
 /// A range of bytes in the learner's source.
 #[derive(
@@ -34,27 +35,68 @@ impl Span {
     }
 }
 
-/// A kernel's text, with its lines indexed.
+/// A kernel's text and that of its headers, with their lines indexed. Clones share the text.
+///
+/// The files lie end to end, the main one first, so that one [`Span`] can be in any of them.
 #[derive(Clone, Debug, Default)]
 pub struct Source {
-    text: String,
-    line_starts: Vec<u32>,
+    all: Rc<str>,
+    line_starts: Rc<[u32]>,
+    main: Span,
+    headers: Rc<[Header]>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Header {
+    pub name: String,
+    pub span: Span,
 }
 
 impl Source {
     pub fn new(text: &str) -> Source {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text).to_owned();
-        let line_starts =
-            [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect();
-        Source { text, line_starts }
+        Source::with_headers(text, [])
     }
 
+    /// `headers` gives each one's name and text.
+    pub fn with_headers<'a>(
+        text: &str,
+        headers: impl IntoIterator<Item = (&'a String, &'a String)>,
+    ) -> Source {
+        let mut all = without_mark(text).to_owned();
+        let main = Span::new(0, all.len());
+        let append = |(name, text): (&String, &'a String)| {
+            all.push('\n');
+            let start = all.len();
+            all.push_str(without_mark(text));
+            Header { name: name.clone(), span: Span::new(start, all.len()) }
+        };
+        let headers = headers.into_iter().map(append).collect();
+        let later_starts = all.match_indices('\n').map(|(at, _)| at as u32 + 1);
+        let line_starts = [0].into_iter().chain(later_starts).collect();
+        Source { all: all.into(), line_starts, main, headers }
+    }
+
+    /// That of the main file.
     pub fn text(&self) -> &str {
-        &self.text
+        self.slice(self.main)
+    }
+
+    /// That of every file.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        [self.text()].into_iter().chain(self.headers.iter().map(|header| self.slice(header.span)))
+    }
+
+    pub fn headers(&self) -> &[Header] {
+        &self.headers
+    }
+
+    /// `None` for a span in the main file.
+    pub fn header_of(&self, span: Span) -> Option<&Header> {
+        self.headers.iter().rfind(|header| header.span.start <= span.start)
     }
 
     pub fn slice(&self, span: Span) -> &str {
-        self.text.get(span.range()).unwrap_or("")
+        self.all.get(span.range()).unwrap_or("")
     }
 
     /// The text of `span` on one line, for quoting in a sentence.
@@ -62,12 +104,27 @@ impl Source {
         self.slice(span).split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
-    /// The 1-based line on which `span` starts.
+    /// The 1-based line of its own file on which `span` starts.
     pub fn line(&self, span: Span) -> u32 {
-        self.line_starts.partition_point(|&start| start <= span.start) as u32
+        let lines_to =
+            |offset: u32| self.line_starts.partition_point(|&start| start <= offset) as u32;
+        let earlier = self.header_of(span).map_or(0, |header| lines_to(header.span.start) - 1);
+        lines_to(span.start) - earlier
+    }
+
+    /// Such as "7", or "7 of checks.h".
+    pub fn line_name(&self, span: Span) -> String {
+        match self.header_of(span) {
+            Some(header) => format!("{} of {}", self.line(span), header.name),
+            None => self.line(span).to_string(),
+        }
     }
 
     pub fn line_count(&self) -> usize {
-        self.line_starts.len()
+        self.line(Span { start: self.main.end, ..self.main }) as usize
     }
+}
+
+fn without_mark(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
 }

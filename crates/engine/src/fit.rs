@@ -2,7 +2,6 @@
 
 use super::{check_once, compile};
 use crate::Unit;
-use base::source::Source;
 use experiment::{Argument, Experiment, Part, Setup, Size, Values};
 use front::{Failure, Interface, Parameter, Role};
 use ir::{Scalar, Space, Type};
@@ -66,7 +65,7 @@ fn fit_with_size(
     before: Option<&Interface>,
     guess: [u32; 3],
 ) -> Result<Interface, Failure> {
-    let source = Source::new(experiment.text());
+    let source = experiment.sources();
     let unit = Unit::parse(experiment, &source).map_err(|failure| failure.located(&source))?;
     let mut setup = experiment.first_setup()?;
     let entries = unit.entries();

@@ -22,7 +22,6 @@ pub use session::Session;
 pub use stepper::{Checked, check, check_once, check_once_on};
 pub use unit::Unit;
 
-use base::source::Source;
 use base::{limits, words};
 use check::runaway_loop;
 use device::Device;
@@ -44,8 +43,8 @@ pub struct Engine {
 
 /// Parses and lowers an experiment's kernel.
 pub fn compile(experiment: &Experiment) -> Result<Rc<Program>, Failure> {
-    let text = experiment.source.as_deref().ok_or("The experiment has no `source`.".to_owned())?;
-    let source = Source::new(text);
+    experiment.source.as_ref().ok_or(front::LinkError::NoSource)?;
+    let source = experiment.sources();
     Unit::parse(experiment, &source)
         .and_then(|unit| unit.program(experiment, &source))
         .map(Rc::new)
@@ -65,7 +64,9 @@ fn stream(
                 .map_err(|reason| format!("`{}`: {reason}", memory.name));
         }
         Contents::Bytes(bytes) => take(bytes),
-        Contents::Zeros | Contents::Unwritten => take(&vec![0; memory.size as usize]),
+        Contents::Zeros | Contents::Unwritten | Contents::Launch => {
+            take(&vec![0; memory.size as usize])
+        }
     }
     Ok(())
 }
@@ -152,7 +153,7 @@ impl Engine {
             Err(Failure::Kernel(findings)) => {
                 return Ok(Report { backend: options.backend, findings, ..Report::default() });
             }
-            Err(Failure::Experiment(reason)) => return Err(reason),
+            Err(Failure::Experiment(reason)) => return Err(reason.to_string()),
         };
         let front_end = (self.clock)() - started;
         let (mut report, buffers) = self.execute(experiment, &program, options).await?;

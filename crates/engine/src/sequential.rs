@@ -16,7 +16,7 @@ pub fn sequential(
         Experiment { sizes, args, overrides, ..Experiment::new(Language::Amp, source) };
     let failed =
         |reason: &str| format!("The sequential version cannot run on these inputs. {reason}");
-    let program = compile(&experiment).map_err(|failure| failed(&failure.sentence()))?;
+    let program = compile(&experiment).map_err(|failure| failed(&failure.to_string()))?;
     let checked = check_once(&experiment, &program)?;
     match (checked.first_error(), &checked.outputs) {
         (None, Some(outputs)) => Ok(results(&program)

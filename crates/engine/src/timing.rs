@@ -6,7 +6,7 @@ use super::{
     Engine, Target, Timing, Verdict, check_once, compare, compile, fit, has_loops, stream,
 };
 use experiment::{Experiment, Fill, Part, Size, Values};
-use front::{Failure, Role};
+use front::Role;
 use ir::{Builtin, Inst, Program, Space, any_inst};
 use simd::Mode;
 use std::rc::Rc;
@@ -73,11 +73,11 @@ fn scaled(experiment: &Experiment, elements: u32) -> Result<Experiment, String> 
         };
     }
     let (interface, factor) =
-        (fit(&mut scaled, None).map_err(Failure::sentence)?, elements.div_ceil(before));
+        (fit(&mut scaled, None).map_err(|failure| failure.to_string())?, elements.div_ceil(before));
     let reads_its_place =
         |inst: &Inst| matches!(inst, Inst::Builtin { builtin: Builtin::WorkgroupId(0), .. });
     let has_grid = compile(experiment)
-        .map_err(Failure::sentence)?
+        .map_err(|failure| failure.to_string())?
         .kernels
         .iter()
         .any(|kernel| any_inst(&kernel.body, reads_its_place));
@@ -135,7 +135,7 @@ impl Engine {
         /// Up to this many values, the stepper checks the kernel first and gives the outputs to compare with.
         const CHECKED: u32 = 2000;
         let (original, experiment) = (experiment, scaled(experiment, elements)?);
-        let program = compile(&experiment).map_err(Failure::sentence)?;
+        let program = compile(&experiment).map_err(|failure| failure.to_string())?;
         self.timed.take_if(|(known, _)| *known != experiment);
         if self.timed.is_none() && largest(&experiment) > largest(original) {
             check_traffic_grows(original)?;

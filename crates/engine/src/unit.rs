@@ -91,7 +91,7 @@ impl Unit {
             };
             lowered.push((setup, kernel));
             let workgroups = if experiment.language.has_grid() { *workgroups } else { [1; 3] };
-            linker.program.kernel(kernel).check_grid(workgroups)?;
+            linker.program.kernel(kernel).lanes_in_launch(workgroups).map_err(|e| e.to_string())?;
             let workgroups = workgroups.map(|count| host.u32(count));
             host.emit(Inst::Launch { kernel, workgroups });
         }

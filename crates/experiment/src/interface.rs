@@ -17,6 +17,8 @@ pub struct Interface {
     pub needs_shared_bytes: bool,
     /// Where the source's own host code states it.
     pub shared_bytes: Option<u32>,
+    /// Whether the source could also be run as a whole program.
+    pub has_main: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -21,6 +21,7 @@ pub use number::{Radix, from_json, parse, to_json};
 pub use size::{Size, Sizes};
 
 use base::limits;
+use base::source::Source;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -39,6 +40,12 @@ pub struct Experiment {
     pub kernel: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
+    /// Further files by name, for `#include "NAME"`.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub files: IndexMap<String, String>,
+    /// The command line after the program's name. With it, the source's own `main()` is run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub main: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub entry: Option<String>,
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
@@ -91,6 +98,10 @@ impl Experiment {
         self.source.as_deref().unwrap_or_default()
     }
 
+    pub fn sources(&self) -> Source {
+        Source::with_headers(self.text(), &self.files)
+    }
+
     pub fn width(&self) -> u32 {
         self.subgroup_size.unwrap_or(self.language.rules().default_width)
     }
@@ -98,4 +109,26 @@ impl Experiment {
     pub fn step_budget(&self) -> u64 {
         self.step_limit.unwrap_or(limits::STEPS)
     }
+}
+
+/// The names among an experiment's `files` that an `#include` of `written` may mean: beside the
+/// header that it is in, then beside the main file. None leads out of the main file's folder.
+pub fn header_names(includer: Option<&str>, written: &str) -> Vec<String> {
+    let folder = includer.and_then(|name| name.rsplit_once('/')).map(|(folder, _)| folder);
+    let resolved = |folder: Option<&str>| {
+        let mut parts: Vec<&str> =
+            folder.into_iter().flat_map(|folder| folder.split('/')).collect();
+        for part in written.split(['/', '\\']) {
+            match part {
+                "." => {}
+                ".." => _ = parts.pop()?,
+                _ if part.is_empty() || part.contains(':') => return None,
+                _ => parts.push(part),
+            }
+        }
+        Some(parts.join("/"))
+    };
+    let mut names: Vec<String> = [folder, None].into_iter().filter_map(resolved).collect();
+    names.dedup();
+    names
 }

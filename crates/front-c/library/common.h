@@ -2,7 +2,7 @@
 //
 // A function whose parameters are gentype, genfloat or genint takes any number, float or integer, converts those
 // arguments to one type, and works on each component of a vector. Names that start with __ and have no definition
-// here are the intrinsics in lower/intrinsic.rs.
+// here are the intrinsics in sema/intrinsic.rs.
 typedef int gentype;
 typedef float genfloat;
 typedef int genint;
@@ -63,7 +63,6 @@ typedef unsigned int uint;
 #define M_2_SQRTPI 1.128379167095512574l
 #define M_SQRT2 1.414213562373095049l
 #define M_SQRT1_2 (M_SQRT2 / 2)
-#define __FILE__ "kernel"
 #define assert(holds) __assert(holds)
 
 void __assert(bool holds) { __require(holds, "fails this assertion"); }
@@ -88,7 +87,11 @@ genfloat atan2(genfloat y, genfloat x) { return __op_atan2(y, x); }
 genfloat fma(genfloat a, genfloat b, genfloat c) { return __op_fma(a, b, c); }
 genfloat ldexp(genfloat x, int exponent) { return __op_ldexp(x, exponent); }
 genfloat rsqrt(genfloat x) { return 1 / sqrt(x); }
-genfloat log10(genfloat x) { return log2(x) * (genfloat)0.301029995663981195l; }
+genfloat log10(genfloat x) {
+    const auto near = log2(x) * (genfloat)0.301029995663981195l;
+    // Host code counts digits with it, so a power of ten must come out whole.
+    return __on_host() && exp10(rint(near)) == x ? rint(near) : near;
+}
 genfloat exp10(genfloat x) { return pow((genfloat)10, x); }
 genfloat hypot(genfloat a, genfloat b) {
     const auto large = max(fabs(a), fabs(b)), ratio = min(fabs(a), fabs(b)) / large;
@@ -173,10 +176,16 @@ template <class T> T __to_float(gentype x, T, T, int mode, bool) {
     return (goes_up ? is_below : is_above) ? nextafter(nearest, (T)(goes_up ? INFINITY : -INFINITY)) : nearest;
 }
 
-void memcpy(void *to, const void *from, size_t bytes) {
-    if (__is_constant(bytes) && bytes == 4) *(uint *)to = *(const uint *)from;
+void *memcpy(void *to, const void *from, size_t bytes) {
+    if (__on_host()) __copy_bytes(to, from, bytes);
+    else if (__is_constant(bytes) && bytes == 4) *(uint *)to = *(const uint *)from;
     else for (auto i = 0u; i < bytes; i++) ((char *)to)[i] = ((const char *)from)[i];
+    return to;
 }
-void memset(void *to, int byte, size_t bytes) { for (auto i = 0u; i < bytes; i++) ((char *)to)[i] = byte; }
+void *memset(void *to, int byte, size_t bytes) {
+    if (__on_host()) __fill_bytes(to, byte, bytes);
+    else for (auto i = 0u; i < bytes; i++) ((char *)to)[i] = byte;
+    return to;
+}
 
 uint __subgroup_lane() { return __lane_index() & (__width() - 1); }

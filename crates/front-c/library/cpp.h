@@ -5,7 +5,6 @@
 #define or ||
 #define not !
 #define xor ^
-#define __func__ "kernel"
 #define RAND_MAX INT_MAX
 #define LLONG_MAX LONG_MAX
 #define LLONG_MIN LONG_MIN

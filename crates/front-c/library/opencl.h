@@ -174,7 +174,7 @@ template <class T> T __highest(T like) { if (__is_float(like)) return INFINITY; 
     gentype sub_group_scan_inclusive_##op(gentype x) { return __inclusive_##op(x); }                                \
     gentype sub_group_scan_exclusive_##op(gentype x) { return __exclusive_##op(x); }                                \
     gentype __workgroup_##op(gentype x, gentype start, uint count) {                                                \
-        __local gentype totals[(__lanes() + __width() - 1) / __width()];                                            \
+        __local gentype totals[1024 / __width()];                                                                   \
         const gentype own = __reduce_##op(x);                                                                       \
         if (__subgroup_lane() == 0) totals[get_sub_group_id()] = own;                                               \
         __barrier(1, 1);                                                                                            \

@@ -6,7 +6,7 @@ use base::source::Span;
 use ir::{Op, Scalar};
 use std::rc::Rc;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum AddressSpace {
     #[default]
     Private,
@@ -15,7 +15,7 @@ pub enum AddressSpace {
     Local,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Qualifiers {
     pub is_const: bool,
     /// ISPC's `varying` or `uniform`, where one is written.
@@ -65,7 +65,7 @@ pub enum ExprKind {
     Construct(TypeName, Vec<Expr>),
     Cast(TypeName, Box<Expr>),
     List(Vec<(Option<Designator>, Expr)>),
-    Unary(&'static str, Box<Expr>),
+    Unary(Unary, Box<Expr>),
     Increment {
         op: Op,
         target: Box<Expr>,
@@ -88,6 +88,32 @@ pub enum ExprKind {
     },
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unary {
+    Plus,
+    Minus,
+    Not,
+    Complement,
+    Dereference,
+    AddressOf,
+}
+
+impl Unary {
+    pub const ALL: [Unary; 6] =
+        [Self::Plus, Self::Minus, Self::Not, Self::Complement, Self::Dereference, Self::AddressOf];
+
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Unary::Plus => "+",
+            Unary::Minus => "-",
+            Unary::Not => "!",
+            Unary::Complement => "~",
+            Unary::Dereference => "*",
+            Unary::AddressOf => "&",
+        }
+    }
+}
+
 #[derive(Debug)]
 pub enum Designator {
     Field(Name),
@@ -98,11 +124,17 @@ pub enum Designator {
 pub struct Lambda {
     /// `[&]` or `[=]`.
     pub takes_all_by_reference: Option<bool>,
-    /// Each with whether it is by reference, and its initialiser.
-    pub captures: Vec<(Name, bool, Option<Expr>)>,
+    pub captures: Vec<Capture>,
     /// Every name that its body mentions.
     pub mentions: Vec<Name>,
     pub function: Rc<Function>,
+}
+
+#[derive(Debug)]
+pub struct Capture {
+    pub name: Name,
+    pub is_by_reference: bool,
+    pub value: Option<Expr>,
 }
 
 #[derive(Debug)]
@@ -128,7 +160,7 @@ pub enum StatementKind {
     /// `for (variable : array)`.
     ForEachOf(Rc<Variable>, Expr, Box<Statement>),
     Foreach {
-        ranges: Vec<(Name, Expr, Expr)>,
+        ranges: Vec<Range>,
         is_tiled: bool,
         body: Box<Statement>,
     },
@@ -142,6 +174,14 @@ pub enum StatementKind {
     Break,
     Continue,
     Return(Option<Expr>),
+}
+
+/// `name = first ... end`, in ISPC's `foreach`.
+#[derive(Debug)]
+pub struct Range {
+    pub name: Name,
+    pub first: Expr,
+    pub end: Expr,
 }
 
 #[derive(Debug)]
@@ -176,6 +216,9 @@ pub struct Specifiers {
     pub is_kernel: bool,
     /// `__device__` or `restrict(amp)`.
     pub is_device: bool,
+    /// `__host__`.
+    pub is_host: bool,
+    pub is_managed: bool,
     pub is_task: bool,
     pub alignment: Option<Rc<Expr>>,
     /// OpenCL's `reqd_work_group_size`.
@@ -209,6 +252,8 @@ pub struct Function {
     pub specialises: Option<Vec<Argument>>,
     pub parameters: Vec<Variable>,
     pub result: TypeName,
+    /// A method with `const` after its parameters.
+    pub is_const: bool,
     /// A constructor's member initialisers.
     pub initialisers: Vec<(Name, Vec<Expr>)>,
     pub body: Option<Vec<Statement>>,
@@ -219,6 +264,8 @@ pub struct Function {
 }
 
 pub const CONSTRUCTOR: &str = "operator new";
+pub const CALL: &str = "operator()";
+pub const LAMBDA: &str = "lambda";
 pub const CONVERSION: &str = "operator cast";
 
 #[derive(Debug)]
@@ -229,6 +276,7 @@ pub struct Struct {
     pub specialises: Option<Vec<Argument>>,
     pub members: Vec<Declaration>,
     pub is_union: bool,
+    pub is_anonymous: bool,
     pub alignment: Option<Rc<Expr>>,
     pub is_library: bool,
 }
@@ -246,23 +294,27 @@ impl TypeName {
         if let TypeName::Qualified(inner, _) = self { inner.unqualified() } else { self }
     }
 
-    /// Whether a variable of this type lies in a workgroup's memory.
-    pub fn is_shared(&self) -> bool {
-        match self {
-            TypeName::Qualified(inner, qualifiers) => {
-                qualifiers.space == AddressSpace::Local || inner.is_shared()
-            }
-            TypeName::Array(element, _) => element.is_shared(),
-            _ => false,
-        }
+    pub fn is_reference(&self) -> bool {
+        matches!(self.unqualified(), TypeName::Reference(_))
     }
 
     /// What a reference refers to; any other type itself.
-    pub fn referent(&self) -> (&TypeName, bool) {
-        if let TypeName::Reference(inner) = self.unqualified() {
-            (inner, true)
-        } else {
-            (self, false)
+    pub fn referent(&self) -> &TypeName {
+        if let TypeName::Reference(inner) = self.unqualified() { inner } else { self }
+    }
+
+    /// Whether it is just this name, qualified or not.
+    pub fn is_named(&self, name: &str) -> bool {
+        matches!(self.unqualified(), TypeName::Named(own, None, _) if **own == *name)
+    }
+}
+
+impl Statement {
+    /// That of a condition, which the parser always makes from one.
+    pub fn expression(&self) -> &Expr {
+        match &self.kind {
+            StatementKind::Expr(expr) => expr,
+            _ => unreachable!("a condition is an expression"),
         }
     }
 }

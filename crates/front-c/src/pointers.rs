@@ -1,176 +1,216 @@
 //! Turns accesses through pointers into accesses of named memories.
 //!
-//! A pointer is two registers: an offset, and a number that stands for its memory. Where the lowerer does not know that
-//! number, it leaves the register in the access in place of a memory. This finds which numbers can reach each such
-//! register, and branches between them where there are several.
+//! A pointer is two registers: an offset, and a number that stands for its memory. Where the
+//! lowerer does not know that number, the access goes [through](MemoryId::through) its register.
+//! No GPU language can do that, so this pass removes it in two stages:
+//!
+//! 1. [`Reach`] finds which memories' numbers can get into each register. Numbers start as
+//!    constants, and travel by copies, selections, shuffles, stores and loads. The kernels are
+//!    walked again and again, in no regard of control flow, until no set grows.
+//! 2. An access with one possible memory is aimed at it. With several, it becomes a branch for
+//!    each, which compares the number. With none, the pointer is null, and it is out of bounds.
 
-use ir::*;
+use ir::{Address, Builder, Contents, Inst, Kernel, Memory, MemoryId, Op, Reg, Scalar, Space};
+use ir::{Type, for_each_inst};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
+/// Far from any value that a kernel is likely to compute with.
 const FIRST_NUMBER: u32 = 0x5A00_0000;
-const INDIRECT: u32 = 1 << 31;
 
 pub fn number(memory: MemoryId) -> u32 {
     FIRST_NUMBER + memory.0
 }
 
 pub fn numbered(bits: u64, memories: &[Memory]) -> Option<MemoryId> {
-    bits.checked_sub(FIRST_NUMBER.into())
-        .filter(|&index| index < memories.len() as u64)
-        .map(|index| MemoryId(index as u32))
+    let index = bits.checked_sub(FIRST_NUMBER.into())?;
+    (index < memories.len() as u64).then_some(MemoryId(index as u32))
 }
 
-/// The memory whose number is in `reg`.
-pub fn indirect(reg: Reg) -> MemoryId {
-    MemoryId(INDIRECT | reg.0)
+/// Resolves the pointers of kernels that share `memories`, and finishes each.
+pub fn resolve(mut memories: Vec<Memory>, kernels: Vec<Kernel>) -> (Vec<Memory>, Vec<Kernel>) {
+    let reach = Reach::of(&kernels, &memories);
+    let mut finished = vec![];
+    for (position, kernel) in kernels.into_iter().enumerate() {
+        let (mut builder, body) = Builder::reopen(memories, kernel);
+        builder.kernel.body = body;
+        builder.rewrite(
+            |_, inst| pointer_of(inst).is_some(),
+            |builder, inst| {
+                let pointer = pointer_of(&inst).expect("only such accesses are rewritten");
+                let within =
+                    Within { position, kernel: &builder.kernel, memories: &builder.memories };
+                let targets = reach.held(within, pointer);
+                dispatch(builder, &inst, pointer, targets);
+            },
+        );
+        let kernel;
+        (memories, kernel) = builder.finish();
+        finished.push(kernel);
+    }
+    (memories, finished)
 }
 
-pub fn register_of(memory: MemoryId) -> Option<Reg> {
-    memory.0.checked_sub(INDIRECT).map(Reg)
+fn pointer_of(inst: &Inst) -> Option<Reg> {
+    inst.memory()?.pointer()
 }
 
 type Targets = BTreeSet<MemoryId>;
 
+/// The kernel that a register belongs to.
+#[derive(Clone, Copy)]
+struct Within<'a> {
+    position: usize,
+    kernel: &'a Kernel,
+    memories: &'a [Memory],
+}
+
+/// The memories whose numbers each register and each word of memory may hold.
 #[derive(Default)]
 struct Reach {
-    /// By kernel and register.
+    /// By the kernel's position, and register.
     registers: FxHashMap<(usize, Reg), Targets>,
     /// By memory, then by offset where that is constant.
     cells: FxHashMap<MemoryId, FxHashMap<Option<u32>, Targets>>,
     has_grown: bool,
 }
 
-fn grow(targets: &mut Targets, more: Targets) -> bool {
+/// Whether `targets` gained any.
+fn grow(targets: &mut Targets, more: &Targets) -> bool {
     let before = targets.len();
     targets.extend(more);
     targets.len() > before
 }
 
 impl Reach {
-    fn held(&self, (index, kernel): (usize, &Kernel), reg: Reg, memories: &[Memory]) -> Targets {
-        match kernel.constant(reg) {
-            Some(bits) => numbered(bits, memories).into_iter().collect(),
-            None => self.registers.get(&(index, reg)).cloned().unwrap_or_default(),
+    fn of(kernels: &[Kernel], memories: &[Memory]) -> Reach {
+        let mut reach = Reach { has_grown: true, ..Reach::default() };
+        while std::mem::take(&mut reach.has_grown) {
+            for (position, kernel) in kernels.iter().enumerate() {
+                let within = Within { position, kernel, memories };
+                for_each_inst(&kernel.body, &mut |inst| reach.follow(within, inst));
+            }
+        }
+        reach
+    }
+
+    fn held(&self, within: Within, reg: Reg) -> Targets {
+        match within.kernel.constant(reg) {
+            Some(bits) => numbered(bits, within.memories).into_iter().collect(),
+            None => self.registers.get(&(within.position, reg)).cloned().unwrap_or_default(),
         }
     }
 
-    fn inst(&mut self, within: (usize, &Kernel), inst: &Inst, memories: &[Memory]) {
-        let mut incoming = vec![];
+    fn give(&mut self, within: Within, reg: Reg, targets: &Targets) {
+        if !targets.is_empty() {
+            let held = self.registers.entry((within.position, reg)).or_default();
+            self.has_grown |= grow(held, targets);
+        }
+    }
+
+    fn follow(&mut self, within: Within, inst: &Inst) {
         match inst {
-            Inst::Compute { op: Op::Copy | Op::Select, args, .. } => incoming
-                .push(args[..2].iter().flat_map(|&arg| self.held(within, arg, memories)).collect()),
-            Inst::Collective { value, .. } => incoming.push(self.held(within, *value, memories)),
-            Inst::Load { to: regs, scalar: Scalar::U32, address }
-            | Inst::Store { values: regs, scalar: Scalar::U32, address } => {
-                let targets = register_of(address.memory)
-                    .map_or([address.memory].into(), |reg| self.held(within, reg, memories));
-                for (step, &reg) in (0..).step_by(4).zip(regs) {
-                    let (offset, stored) = (
-                        within
-                            .1
-                            .constant(address.offset)
-                            .map(|start| (start as u32).wrapping_add(step)),
-                        self.held(within, reg, memories),
-                    );
-                    if matches!(inst, Inst::Load { .. }) {
-                        let cells =
-                            targets.iter().filter_map(|target| self.cells.get(target)).flatten();
-                        incoming.push(
-                            cells
-                                .filter(|(at, _)| at.zip(offset).is_none_or(|(a, b)| a == b))
-                                .flat_map(|(_, held)| held.clone())
-                                .collect(),
-                        );
-                    } else if !stored.is_empty() {
-                        for &target in &targets {
-                            self.has_grown |= grow(
-                                self.cells.entry(target).or_default().entry(offset).or_default(),
-                                stored.clone(),
-                            );
-                        }
-                    }
+            Inst::Compute { to, op: Op::Copy | Op::Select, args: [first, second, _] } => {
+                self.give(within, *to, &self.held(within, *first));
+                self.give(within, *to, &self.held(within, *second));
+            }
+            Inst::Collective { to, value, .. } => {
+                self.give(within, *to, &self.held(within, *value));
+            }
+            Inst::Load { to, scalar: Scalar::U32, address } => {
+                for (word, &reg) in (0..).zip(to) {
+                    let loaded = self.loaded(within, address, word);
+                    self.give(within, reg, &loaded);
+                }
+            }
+            Inst::Store { values, scalar: Scalar::U32, address } => {
+                for (word, &reg) in (0..).zip(values) {
+                    self.store(within, address, word, &self.held(within, reg));
                 }
             }
             _ => {}
         }
-        for (&to, targets) in
-            inst.results().iter().zip(incoming).filter(|(_, targets)| !Targets::is_empty(targets))
-        {
-            self.has_grown |= grow(self.registers.entry((within.0, to)).or_default(), targets);
+    }
+
+    fn memories_at(&self, within: Within, address: &Address) -> Targets {
+        match address.memory.pointer() {
+            Some(pointer) => self.held(within, pointer),
+            None => Targets::from([address.memory]),
+        }
+    }
+
+    fn loaded(&self, within: Within, address: &Address, word: u32) -> Targets {
+        let offset = known_offset(within, address, word);
+        let mut loaded = Targets::new();
+        for memory in self.memories_at(within, address) {
+            for (stored_at, stored) in self.cells.get(&memory).into_iter().flatten() {
+                if offset.is_none() || stored_at.is_none() || offset == *stored_at {
+                    loaded.extend(stored);
+                }
+            }
+        }
+        loaded
+    }
+
+    fn store(&mut self, within: Within, address: &Address, word: u32, stored: &Targets) {
+        if stored.is_empty() {
+            return;
+        }
+        let offset = known_offset(within, address, word);
+        for memory in self.memories_at(within, address) {
+            let cell = self.cells.entry(memory).or_default().entry(offset).or_default();
+            self.has_grown |= grow(cell, stored);
         }
     }
 }
 
-/// Resolves the pointers of kernels that share `memories`, and finishes each.
-pub fn resolve(mut memories: Vec<Memory>, kernels: Vec<Kernel>) -> (Vec<Memory>, Vec<Kernel>) {
-    let mut reach = Reach { has_grown: true, ..Reach::default() };
-    while std::mem::take(&mut reach.has_grown) {
-        kernels.iter().enumerate().for_each(|within| {
-            for_each_inst(&within.1.body, &mut |inst| reach.inst(within, inst, &memories))
-        });
-    }
-    let mut finished = vec![];
-    for (index, kernel) in kernels.into_iter().enumerate() {
-        let (mut b, mut body) = Builder::reopen(memories, kernel);
-        for_each_block_mut(&mut body, &mut |block| {
-            b.open();
-            for stmt in block.drain(..) {
-                match &stmt {
-                    Stmt::Inst(inst, span)
-                        if let Some(reg) = inst.memory().and_then(register_of) =>
-                    {
-                        let targets = reach.held((index, &b.kernel), reg, &b.memories);
-                        b.span = *span;
-                        dispatch(&mut b, inst, reg, targets.into_iter().collect());
-                    }
-                    _ => b.push(stmt),
-                }
-            }
-            *block = b.close();
-        });
-        b.kernel.body = body;
-        let kernel;
-        (memories, kernel) = b.finish();
-        finished.push(kernel);
-    }
-    (memories, finished)
+/// That of the `word`th word at `address`.
+fn known_offset(within: Within, address: &Address, word: u32) -> Option<u32> {
+    let start = within.kernel.constant(address.offset)?;
+    Some((start as u32).wrapping_add(4 * word))
 }
 
-fn dispatch(b: &mut Builder, inst: &Inst, pointer: Reg, mut targets: Vec<MemoryId>) {
+/// Appends `inst` for whichever of `targets` has the number in `pointer`.
+fn dispatch(builder: &mut Builder, inst: &Inst, pointer: Reg, mut targets: Targets) {
     if targets.is_empty() {
         // Every access to a memory of no bytes is out of bounds.
-        targets.push(b.memory(
-            "",
-            &Type::array(Type::Scalar(Scalar::U8), 0, 1),
-            Space::Private,
-            Contents::Zeros,
-        ));
+        let no_bytes = Type::array(Type::Scalar(Scalar::U8), 0, 1);
+        targets.insert(builder.memory("", &no_bytes, Space::Private, Contents::Zeros));
     }
-    let aimed = |memory: MemoryId| {
-        let mut inst = inst.clone();
-        inst.address_mut().into_iter().for_each(|address| address.memory = memory);
-        inst
-    };
-    if let [only] = targets[..] {
-        return b.emit(aimed(only));
+    if let (Some(&only), 1) = (targets.first(), targets.len()) {
+        return builder.emit(aimed(inst, only));
     }
-    let joined: Vec<Reg> = inst.results().iter().map(|&reg| b.mutable(b.ty(reg))).collect();
-    for &reg in &joined {
-        let zero = b.like(reg, 0.0);
-        b.assign(reg, zero);
+
+    let mut joined = vec![];
+    for &result in inst.results() {
+        joined.push(builder.mutable(builder.ty(result)));
+    }
+    for &variable in &joined {
+        let zero = builder.like(variable, 0.0);
+        builder.assign(variable, zero);
     }
     for target in targets {
-        let is_it = b.with(Op::Eq, pointer, number(target));
-        b.when(is_it, |b| {
-            let (mut inst, own) = (
-                aimed(target),
-                joined.iter().map(|&reg| b.temporary(b.ty(reg))).collect::<Vec<_>>(),
-            );
-            inst.results_mut().copy_from_slice(&own);
-            b.emit(inst);
-            joined.iter().zip(own).for_each(|(&variable, value)| b.assign(variable, value));
+        let is_target = builder.with(Op::Eq, pointer, number(target));
+        builder.when(is_target, |builder| {
+            let mut access = aimed(inst, target);
+            for result in access.results_mut() {
+                *result = builder.temporary(builder.ty(*result));
+            }
+            builder.emit(access.clone());
+            for (&variable, &result) in joined.iter().zip(access.results()) {
+                builder.assign(variable, result);
+            }
         });
     }
-    inst.results().iter().zip(joined).for_each(|(&to, variable)| b.assign(to, variable));
+    for (&result, variable) in inst.results().iter().zip(joined) {
+        builder.assign(result, variable);
+    }
+}
+
+fn aimed(inst: &Inst, memory: MemoryId) -> Inst {
+    let mut inst = inst.clone();
+    if let Some(address) = inst.address_mut() {
+        address.memory = memory;
+    }
+    inst
 }

@@ -1,9 +1,11 @@
-//! The preprocessor. `#include` reads nothing: what the standard headers declare is in the library.
+//! The preprocessor. `#include` reads only the source's own headers: what the standard ones declare
+//! is in the library.
 
 use super::token::{self, Kind, Name, Token, spell};
 use super::{Found, parse};
+pub use crate::include::Include;
 use base::finding::Finding;
-use base::source::Span;
+use base::source::{Source, Span};
 use base::{limits, words};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -21,7 +23,12 @@ pub type Macros = FxHashMap<Name, Rc<Macro>>;
 
 pub struct Preprocessor<'a> {
     pub macros: Macros,
-    line_of: &'a dyn Fn(Span) -> u32,
+    /// Those that neither the source's own files nor the library stand for.
+    pub missing_headers: Vec<Include>,
+    source: &'a Source,
+    /// The headers that have said `#pragma once`.
+    read_once: Vec<Span>,
+    includes: usize,
     expanding: Vec<Name>,
     made: usize,
     counter: u32,
@@ -36,13 +43,24 @@ struct Conditional {
 }
 
 impl<'a> Preprocessor<'a> {
-    pub fn new(macros: Macros, line_of: &'a dyn Fn(Span) -> u32) -> Self {
-        Preprocessor { macros, line_of, expanding: vec![], made: 0, counter: 0, depth: 0 }
+    pub fn new(macros: Macros, source: &'a Source) -> Self {
+        Preprocessor {
+            macros,
+            missing_headers: vec![],
+            source,
+            read_once: vec![],
+            includes: 0,
+            expanding: vec![],
+            made: 0,
+            counter: 0,
+            depth: 0,
+        }
     }
 
     pub fn run(&mut self, lines: Vec<Vec<Token>>) -> Found<Vec<Token>> {
         let (mut output, mut pending, mut open) = (vec![], vec![], Vec::<Conditional>::new());
-        for line in lines {
+        let mut lines = std::collections::VecDeque::from(lines);
+        while let Some(line) = lines.pop_front() {
             let is_live = open.iter().all(|conditional| conditional.is_live);
             let [hash, name, rest @ ..] = &line[..] else {
                 pending.extend(line.into_iter().filter(|token| is_live && !token.is("#")));
@@ -72,6 +90,9 @@ impl<'a> Preprocessor<'a> {
                 "pragma" if rest.first().is_some_and(|first| first.is("pack")) => {
                     return Err(Finding::unsupported(span, "`#pragma pack`"));
                 }
+                "pragma" if rest.first().is_some_and(|first| first.is("once")) => {
+                    self.read_once.extend(self.source.header_of(span).map(|header| header.span));
+                }
                 "pragma" => pending.extend(pragma(rest, span)),
                 "error" => {
                     return Err(Finding::error(
@@ -79,7 +100,12 @@ impl<'a> Preprocessor<'a> {
                         format!("The source stops here with `#error`: {}", spell(rest)),
                     ));
                 }
-                "include" | "line" | "warning" => {}
+                "include" => {
+                    for line in self.include(rest, span)?.into_iter().rev() {
+                        lines.push_front(line);
+                    }
+                }
+                "line" | "warning" => {}
                 other => {
                     let hint = words::suggestion(
                         other,
@@ -97,6 +123,30 @@ impl<'a> Preprocessor<'a> {
         }
         output.extend(self.expand(pending)?);
         Ok(output)
+    }
+
+    /// The lines of the header that `operand` names, if it is one of the source's own.
+    fn include(&mut self, operand: &[Token], span: Span) -> Found<Vec<Vec<Token>>> {
+        let include = Include::read(operand, span);
+        let Some(header) = include.find(self.source) else {
+            if !include.is_standard() {
+                self.missing_headers.push(include);
+            }
+            return Ok(vec![]);
+        };
+        self.includes += 1;
+        if self.includes > limits::INCLUDES {
+            let help = "A header that includes itself needs `#pragma once` or a guard.";
+            let error = Finding::error(span, "Headers are included here without end.");
+            return Err(error.help(help).into());
+        }
+        if self.read_once.contains(&header) {
+            return Ok(vec![]);
+        }
+        let start = header.start as usize;
+        token::lines(self.source.slice(header), |range| {
+            Span::new(start + range.start, start + range.end)
+        })
     }
 
     fn define(&mut self, directive: &Token, rest: &[Token]) -> Found<()> {
@@ -173,7 +223,7 @@ impl<'a> Preprocessor<'a> {
                 match &*token.text {
                     "__LINE__" => {
                         (token.kind, token.text) =
-                            (Kind::Number, (self.line_of)(span).to_string().into())
+                            (Kind::Number, self.source.line(span).to_string().into())
                     }
                     "__COUNTER__" => {
                         (token.kind, token.text, self.counter) =

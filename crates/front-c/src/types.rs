@@ -5,14 +5,14 @@ use experiment::Language;
 use ir::Scalar;
 use std::rc::Rc;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Type {
     pub kind: Kind,
     /// An array's are those of its elements.
     pub qualifiers: Qualifiers,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Void,
     Scalar(Scalar),
@@ -20,10 +20,12 @@ pub enum Kind {
     Pointer(Rc<Type>),
     /// A length of 0 is one that was left out.
     Array(Rc<Type>, u32),
-    /// Each indexes a list of the lowerer's.
-    Struct(usize),
-    Closure(usize),
+    /// A struct, a union, or the captures of a lambda.
+    Struct(StructId),
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StructId(pub usize);
 
 impl From<Kind> for Type {
     fn from(kind: Kind) -> Type {
@@ -91,6 +93,18 @@ impl Type {
         }
     }
 
+    pub fn struct_id(&self) -> Option<StructId> {
+        if let Kind::Struct(id) = self.kind { Some(id) } else { None }
+    }
+
+    pub fn constant(self) -> Type {
+        self.qualified(Qualifiers { is_const: true, ..Qualifiers::default() })
+    }
+
+    pub fn is_void(&self) -> bool {
+        self.kind == Kind::Void
+    }
+
     pub fn is_pointer(&self) -> bool {
         matches!(self.kind, Kind::Pointer(_))
     }
@@ -131,21 +145,25 @@ pub fn common(a: Scalar, b: Scalar, language: Language) -> Scalar {
 }
 
 pub fn scalar_name(scalar: Scalar, language: Language) -> &'static str {
-    let names = match language {
-        Language::Ispc => ["int8", "uint8", "int16", "uint16", "int", "uint", "int64", "uint64"],
-        Language::Opencl => ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"],
-        _ => [
-            "char",
-            "unsigned char",
-            "short",
-            "unsigned short",
-            "int",
-            "unsigned",
-            "long long",
-            "unsigned long long",
-        ],
+    let (ispc, opencl, cpp) = match scalar {
+        Scalar::Bool => return "bool",
+        Scalar::F16 => return "half",
+        Scalar::F32 => return "float",
+        Scalar::F64 => return "double",
+        Scalar::I8 => ("int8", "char", "char"),
+        Scalar::U8 => ("uint8", "uchar", "unsigned char"),
+        Scalar::I16 => ("int16", "short", "short"),
+        Scalar::U16 => ("uint16", "ushort", "unsigned short"),
+        Scalar::I32 => ("int", "int", "int"),
+        Scalar::U32 => ("uint", "uint", "unsigned"),
+        Scalar::I64 => ("int64", "long", "long long"),
+        Scalar::U64 => ("uint64", "ulong", "unsigned long long"),
     };
-    [&["bool"][..], &names, &["half", "float", "double"]].concat()[scalar as usize]
+    match language {
+        Language::Ispc => ispc,
+        Language::Opencl => opencl,
+        _ => cpp,
+    }
 }
 
 /// The built-in vector type of this name, such as `float4`.

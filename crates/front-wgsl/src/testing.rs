@@ -25,7 +25,7 @@ pub fn check(text: &str, expected: Expect) {
         Err(Failure::Kernel(findings)) => {
             findings.iter().flat_map(|finding| describe(finding, &source)).collect()
         }
-        Err(other) => vec![other.sentence()],
+        Err(other) => vec![other.to_string()],
     };
     let wrapped: Vec<String> = lines.iter().flat_map(|line| wrap(line)).collect();
     expected.assert_eq(&wrapped.join("\n"));

@@ -1,7 +1,6 @@
 //! Fits an exercise's experiment to an answer, which may have chosen its own names.
 
 use crate::fault::Fault;
-use base::source::Source;
 use engine::Unit;
 use experiment::{Argument, Experiment, Interface, Launch, Role, Size};
 use indexmap::IndexMap;
@@ -13,7 +12,7 @@ const SHARED_BYTES_PER_LANE: u32 = 8;
 
 /// Chooses the kernel to launch, and gives each of its parameters an argument.
 pub(crate) fn fit_to_kernel(experiment: &mut Experiment) -> Result<(), Fault> {
-    let source = Source::new(experiment.text());
+    let source = experiment.sources();
     let unit = Unit::parse(experiment, &source).map_err(|failure| failure.located(&source))?;
     // An exercise that spells out its launches has fixed all the names.
     if !experiment.launches.is_empty() {

@@ -1,5 +1,6 @@
 //! Statements and instructions.
 
+use crate::host::Callee;
 use crate::{Address, AtomicOp, Collective, KernelId, Label, MemoryId, Op, Reg, Scalar, SiteId};
 use base::source::Span;
 use std::rc::Rc;
@@ -101,6 +102,12 @@ pub enum Inst {
         kernel: KernelId,
         workgroups: [Reg; 3],
     },
+    /// Only in [host code](crate::host).
+    Call {
+        to: Vec<Reg>,
+        callee: Callee,
+        arguments: Vec<Reg>,
+    },
     /// A source statement begins.
     Step(SiteId),
     /// The source expression at this span has just taken these values.
@@ -135,4 +142,6 @@ pub enum Builtin {
     LaneId(usize),
     WorkgroupId(usize),
     WorkgroupCount(usize),
+    /// The number that a pointer into this memory has. Only in [host code](crate::host).
+    NumberOf(MemoryId),
 }

@@ -34,3 +34,18 @@ impl Label {
     /// The kernel's whole body.
     pub const KERNEL: Label = Label(0);
 }
+
+impl MemoryId {
+    const THROUGH: u32 = 1 << 31;
+
+    /// Whichever memory has the number that `number` holds. A front end resolves these before it
+    /// finishes a kernel; [host code](crate::host) keeps them.
+    pub fn through(number: Reg) -> MemoryId {
+        MemoryId(MemoryId::THROUGH | number.0)
+    }
+
+    /// The register that it goes [through](Self::through), if it is not one of a program's own.
+    pub fn pointer(self) -> Option<Reg> {
+        (self.0 & MemoryId::THROUGH != 0).then_some(Reg(self.0 & !MemoryId::THROUGH))
+    }
+}

@@ -14,6 +14,8 @@ pub struct Kernel {
     pub sites: Vec<Site>,
     pub variables: Vec<Variable>,
     pub label_count: u32,
+    /// It is a function of a program's [host code](crate::host).
+    pub is_host_code: bool,
     /// Each store is visible to all its lanes at once.
     pub lock_step: bool,
     /// What the front end has to say about code that it accepts.
@@ -74,12 +76,6 @@ pub struct TooManyLanes {
     pub lanes: u64,
 }
 
-impl From<TooManyLanes> for String {
-    fn from(error: TooManyLanes) -> String {
-        error.to_string()
-    }
-}
-
 impl Kernel {
     /// How many lanes a workgroup has.
     pub fn lanes(&self) -> u32 {
@@ -96,12 +92,6 @@ impl Kernel {
             return Err(TooManyLanes { lanes });
         }
         Ok(lanes)
-    }
-
-    /// The refusal of [`lanes_in_launch`](Self::lanes_in_launch), as a sentence.
-    pub fn check_grid(&self, workgroups: [u32; 3]) -> Result<(), String> {
-        self.lanes_in_launch(workgroups)?;
-        Ok(())
     }
 
     #[inline(always)]
@@ -133,7 +123,7 @@ impl Kernel {
     pub fn memories(&self) -> Vec<MemoryId> {
         let mut used = vec![];
         for_each_inst(&self.body, &mut |inst| {
-            if let Some(memory) = inst.memory() {
+            if let Some(memory) = inst.memory().filter(|id| id.pointer().is_none()) {
                 used.push(memory);
             }
         });

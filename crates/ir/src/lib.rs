@@ -36,6 +36,7 @@ mod code;
 pub mod converge;
 mod eval;
 mod handle;
+pub mod host;
 mod kernel;
 mod memory;
 mod op;

@@ -46,8 +46,11 @@ pub enum Space {
 /// What a memory holds before anything writes to it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Contents {
-    /// The experiment's argument at this position.
+    /// The experiment's argument, or the launch's buffer, at this position.
     Argument(usize),
+    /// The arguments of a launch that are not compiled into its kernel. A real GPU has them in
+    /// constant registers, so reading them is free and is not shown.
+    Launch,
     Bytes(Rc<[u8]>),
     Zeros,
     /// Reading it is a fault. It reads as zeros.

@@ -4,6 +4,7 @@
 //! `@tile[%3]` is the address at that *byte* offset in a memory, and `'1` is a label. A kernel that
 //! is not valid prints too, with `?` before what it lacks.
 
+use crate::host::{Callee, HostProgram};
 use crate::{Address, AtomicOp, Builtin, Collective, Contents, Fences, Inst, Kernel, Label};
 use crate::{Memory, MemoryId, Program, Reg, Scalar, SiteId, SiteKind, Space, Stmt, simplify};
 use std::fmt;
@@ -35,6 +36,20 @@ impl fmt::Display for Program {
         for (index, each) in self.kernels.iter().enumerate() {
             let role = if index == self.host.index() { " host" } else { "" };
             write!(formatter, "\n#{index}{role} {}", kernel(each, &self.memories))?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for HostProgram {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        for (index, function) in self.functions.iter().enumerate() {
+            let mut printer = Printer::new(&function.code, &self.memories);
+            let parameters = printer.regs(&function.parameters);
+            let results = printer.regs(&function.results);
+            let heading = format!("#{index} {}({parameters}) -> ({results})", function.code.name);
+            printer.nested(heading, &function.code.body);
+            writeln!(formatter, "{}}}", printer.text)?;
         }
         Ok(())
     }
@@ -124,7 +139,7 @@ impl<'a> Printer<'a> {
             Inst::Compute { op, args, .. } => {
                 format!("{} {}", op.name(), self.regs(&args[..op.arity()]))
             }
-            Inst::Builtin { builtin, .. } => builtin_name(*builtin),
+            Inst::Builtin { builtin, .. } => self.builtin(*builtin),
             Inst::Forget { variable, .. } => format!("forget {}", self.memory(*variable)),
             Inst::Reset(memory) => format!("reset {}", self.memory(*memory)),
             Inst::Load { scalar, address, .. } => {
@@ -148,9 +163,22 @@ impl<'a> Printer<'a> {
             Inst::Launch { kernel, workgroups } => {
                 format!("launch #{} ({})", kernel.0, self.regs(workgroups))
             }
+            Inst::Call { callee, arguments, .. } => {
+                format!("call {} ({})", callee_name(*callee), self.regs(arguments))
+            }
             Inst::Step(site) => self.step(*site),
             Inst::Note { values, is_call: true } => format!("note.call {}", self.regs(values)),
             Inst::Note { values, is_call: false } => format!("note {}", self.regs(values)),
+        }
+    }
+
+    fn builtin(&self, builtin: Builtin) -> String {
+        match builtin {
+            Builtin::LaneIndex => "lane_index".to_owned(),
+            Builtin::LaneId(axis) => format!("lane_id.{axis}"),
+            Builtin::WorkgroupId(axis) => format!("workgroup_id.{axis}"),
+            Builtin::WorkgroupCount(axis) => format!("workgroup_count.{axis}"),
+            Builtin::NumberOf(memory) => format!("number_of {}", self.memory(memory)),
         }
     }
 
@@ -207,6 +235,9 @@ impl<'a> Printer<'a> {
 
     /// The memory's name, and its number too where the name alone would not tell.
     fn memory(&self, id: MemoryId) -> String {
+        if let Some(number) = id.pointer() {
+            return format!("*{}", self.reg(number));
+        }
         let name_of = |id: MemoryId| self.memories.get(id.index()).map(|memory| &memory.name);
         let Some(name) = name_of(id) else { return format!("@?{}", id.0) };
         let is_shared = self.used.iter().any(|&other| other != id && name_of(other) == Some(name));
@@ -246,6 +277,7 @@ fn memory_declaration(name: &str, memory: &Memory) -> String {
     };
     let contents = match &memory.contents {
         Contents::Argument(position) => format!("argument {position}"),
+        Contents::Launch => "from the launch".to_owned(),
         Contents::Bytes(_) => "given".to_owned(),
         Contents::Zeros => "zeros".to_owned(),
         Contents::Unwritten => "unwritten".to_owned(),
@@ -254,12 +286,12 @@ fn memory_declaration(name: &str, memory: &Memory) -> String {
     format!("{space} {name}: {}, {} bytes, {contents}{access}", memory.ty, memory.size)
 }
 
-fn builtin_name(builtin: Builtin) -> String {
-    match builtin {
-        Builtin::LaneIndex => "lane_index".to_owned(),
-        Builtin::LaneId(axis) => format!("lane_id.{axis}"),
-        Builtin::WorkgroupId(axis) => format!("workgroup_id.{axis}"),
-        Builtin::WorkgroupCount(axis) => format!("workgroup_count.{axis}"),
+fn callee_name(callee: Callee) -> String {
+    match callee {
+        Callee::Function(index) => format!("#{index}"),
+        Callee::Service(service) => format!("{service:?}"),
+        Callee::Launch(site) => format!("launch #{site}"),
+        Callee::CopyBytes | Callee::FillBytes => format!("{callee:?}"),
     }
 }
 

@@ -40,7 +40,7 @@ fn promotable_memories(builder: &Builder) -> Vec<(MemoryId, Layout)> {
     let mut candidates: FxHashMap<MemoryId, Layout> = FxHashMap::default();
     let mut pinned = FxHashSet::default();
     for_each_inst(&builder.kernel.body, &mut |inst| {
-        let Some(id) = inst.memory() else { return };
+        let Some(id) = inst.memory().filter(|id| id.pointer().is_none()) else { return };
         let memory = &builder.memories[id.index()];
         if memory.space != Space::Private || memory.ty.scalar_count() > MOST_SCALARS {
             return;

@@ -1,6 +1,6 @@
 //! Visiting the statements of a kernel, and the operands of an instruction.
 
-use crate::{Address, Block, Inst, Label, MemoryId, Reg, Stmt};
+use crate::{Address, Block, Builtin, Inst, Label, MemoryId, Reg, Stmt};
 
 /// Visits parents before their children.
 pub fn for_each_stmt<'a>(block: &'a [Stmt], visit: &mut dyn FnMut(&'a Stmt)) {
@@ -131,14 +131,16 @@ impl Inst {
 
     pub fn memory(&self) -> Option<MemoryId> {
         match self {
-            Inst::Reset(memory) => Some(*memory),
+            Inst::Reset(memory) | Inst::Builtin { builtin: Builtin::NumberOf(memory), .. } => {
+                Some(*memory)
+            }
             _ => self.address().map(|address| address.memory),
         }
     }
 
     pub fn results(&self) -> &[Reg] {
         match self {
-            Inst::Load { to, .. } => to,
+            Inst::Load { to, .. } | Inst::Call { to, .. } => to,
             Inst::Compute { to, .. }
             | Inst::Builtin { to, .. }
             | Inst::Forget { to, .. }
@@ -150,7 +152,7 @@ impl Inst {
 
     pub fn results_mut(&mut self) -> &mut [Reg] {
         match self {
-            Inst::Load { to, .. } => to,
+            Inst::Load { to, .. } | Inst::Call { to, .. } => to,
             Inst::Compute { to, .. }
             | Inst::Builtin { to, .. }
             | Inst::Forget { to, .. }
@@ -175,7 +177,10 @@ impl Inst {
             Inst::Compute { args: regs, .. } | Inst::Launch { workgroups: regs, .. } => {
                 regs.iter_mut().for_each(&mut replace_in_place);
             }
-            Inst::Store { values, .. } | Inst::Print { values, .. } | Inst::Note { values, .. } => {
+            Inst::Store { values, .. }
+            | Inst::Print { values, .. }
+            | Inst::Note { values, .. }
+            | Inst::Call { arguments: values, .. } => {
                 values.iter_mut().for_each(&mut replace_in_place);
             }
             Inst::Require { holds: reg, .. } | Inst::SubgroupBarrier { party: reg } => {
@@ -196,6 +201,10 @@ impl Inst {
         }
         if let Some(address) = self.address_mut() {
             replace_in_place(&mut address.offset);
+            if let Some(mut number) = address.memory.pointer() {
+                replace_in_place(&mut number);
+                address.memory = MemoryId::through(number);
+            }
             for subscript in &mut address.subscripts {
                 replace_in_place(&mut subscript.index);
             }

@@ -41,6 +41,7 @@ pub(super) fn execute(
                     Builtin::LaneId(axis) => coordinates(lane, kernel.workgroup_size)[axis],
                     Builtin::WorkgroupId(axis) => id[axis],
                     Builtin::WorkgroupCount(axis) => grid[axis],
+                    Builtin::NumberOf(_) => unreachable!("host code is never stepped"),
                 });
             }
         }

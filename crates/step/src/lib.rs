@@ -167,7 +167,7 @@ impl Machine {
             {
                 self.launches += 1;
                 if self.launches as usize > limits::LAUNCHES
-                    || self.program.kernel(kernel).check_grid(grid).is_err()
+                    || self.program.kernel(kernel).lanes_in_launch(grid).is_err()
                 {
                     self.halted = true;
                     observer.observe(&self.now(), Event::OutOfBudget);

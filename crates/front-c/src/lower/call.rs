@@ -1,364 +1,216 @@
-//! Calls, each inlined where it is made.
+//! Calls, and `return`.
+//!
+//! A call is inlined as a labelled block in the callee's own frame: its parameters become variables
+//! that start with the arguments, and each `return` leaves its value and exits to the label. If the
+//! only `return` that can run is the last statement, its registers are the result as they stand.
+//! Otherwise every `return` stores to one variable, which is read after the block.
 
-use super::overload::{Chosen, component_type};
-use super::template::Given;
-use super::*;
+use super::{Binding, Frame, Lowered, Lowerer, Place, Role};
+use crate::ast::Name;
+use crate::missing;
+use crate::tree::{Expr, Function, FunctionId, LocalId, Side};
+use crate::types::{Kind, Type};
+use base::language::Language;
+use ir::{Inst, Op, Reg, Stmt};
 
-impl Lowerer<'_> {
-    pub(super) fn call(&mut self, callee: &Expr, arguments: &[Expr]) -> Found<Value> {
-        match &callee.kind {
-            ExprKind::Name(name, explicit) if self.lookup(name)?.is_none() => {
-                let explicit = self.template_arguments(explicit.as_deref().unwrap_or_default())?;
-                let arguments = self.expressions(arguments)?;
-                let owner = self.env.iter().find_map(|(_, symbol)| match symbol {
-                    Symbol::Members(id, object) if !self.methods(*id, name).is_empty() => {
-                        Some((*id, object.clone()))
-                    }
-                    _ => None,
-                });
-                match owner {
-                    Some((id, object)) => self.call_member(id, object, name, &explicit, arguments),
-                    None => self.call_function(name, &explicit, arguments),
-                }
-            }
-            ExprKind::Member(object, name, explicit) => {
-                let (object, explicit) = (
-                    self.expression(object)?,
-                    self.template_arguments(explicit.as_deref().unwrap_or_default())?,
-                );
-                let arguments = self.expressions(arguments)?;
-                match object.ty.kind {
-                    Kind::Struct(id) if !self.methods(id, name).is_empty() => {
-                        self.call_member(id, Some(object), name, &explicit, arguments)
-                    }
-                    _ => self
-                        .member(object, name)
-                        .and_then(|member| self.call_value(member, arguments)),
-                }
-            }
-            ExprKind::Scoped(owner, name) => match self.resolve(owner)?.kind {
-                Kind::Struct(id) => self
-                    .expressions(arguments)
-                    .and_then(|arguments| self.call_member(id, None, name, &[], arguments)),
-                _ => self.error(format!("There is no function `{name}` in this type.")),
-            },
-            _ => {
-                let (callee, arguments) = (self.expression(callee)?, self.expressions(arguments)?);
-                self.call_value(callee, arguments)
-            }
-        }
-    }
+/// Where the function being lowered has left its result.
+pub(super) enum Outcome {
+    /// No `return` with a value has been met.
+    Unknown,
+    Registers(Vec<Reg>),
+    Variable(Place),
+    /// The result registers of a host function that is not inlined.
+    Outputs(Vec<Reg>),
+}
 
-    pub(super) fn call_value(&mut self, callee: Value, arguments: Vec<Value>) -> Found<Value> {
-        match callee.ty.kind {
-            Kind::Closure(id) => {
-                let (function, env) = self.closures[id].entry();
-                self.choose("lambda", &[function], &env, &[], &arguments, true)
-                    .and_then(|chosen| self.inline(chosen, None, arguments))
-            }
-            Kind::Struct(id) => self.call_member(id, Some(callee), "operator()", &[], arguments),
-            _ => self
-                .error(format!("This is `{}`, which cannot be called.", self.name_of(&callee.ty))),
-        }
-    }
+/// A reference is returned as a pointer.
+pub(super) fn returned_type(function: &Function) -> Type {
+    let result = function.result.clone();
+    if function.returns_reference { result.pointer() } else { result }
+}
 
-    fn call_member(
+impl<'a> Lowerer<'a> {
+    pub(super) fn arguments(
         &mut self,
-        id: usize,
-        object: Option<Value>,
-        name: &str,
-        explicit: &[Given],
-        arguments: Vec<Value>,
-    ) -> Found<Value> {
-        let methods = self.methods(id, name);
-        if methods.is_empty() {
-            return self.lacks_member(id, name, "");
-        }
-        let chosen =
-            self.choose(name, &methods, &self.structs[id].env.clone(), explicit, &arguments, true)?;
-        self.inline(chosen, object, arguments)
+        function: &Function,
+        given: &[Expr],
+    ) -> Lowered<Vec<Binding>> {
+        let pairs = function.parameters().iter().zip(given);
+        pairs.map(|(parameter, value)| self.argument(parameter.storage, value)).collect()
     }
 
-    pub(super) fn call_method(
-        &mut self,
-        object: Value,
-        name: &str,
-        methods: &[Rc<Function>],
-        explicit: &[Given],
-        arguments: Vec<Value>,
-    ) -> Found<Value> {
-        let env = if let Kind::Struct(id) = object.ty.kind {
-            self.structs[id].env.clone()
+    /// The registers of the result, or of a pointer to it if it is a reference.
+    pub(super) fn call(&mut self, id: FunctionId, arguments: &[Expr]) -> Lowered<Vec<Reg>> {
+        let function = self.context.module.function(id);
+        self.check_side(function)?;
+        let arguments = self.arguments(function, arguments)?;
+        if self.role == Role::Host && !function.is_built_in() {
+            self.call_host_function(id, arguments)
         } else {
-            Env::default()
-        };
-        self.choose(name, methods, &env, explicit, &arguments, true)
-            .and_then(|chosen| self.inline(chosen, Some(object), arguments))
+            self.inline(function, arguments)
+        }
     }
 
-    pub(super) fn call_function(
-        &mut self,
-        name: &str,
-        explicit: &[Given],
-        arguments: Vec<Value>,
-    ) -> Found<Value> {
-        let mut candidates: Vec<_> =
-            self.declarations(name).filter_map(Declaration::function).cloned().collect();
-        // A function is also found in the namespace of a type that it is given.
-        if candidates.is_empty() {
-            candidates.extend(
-                self.unit
-                    .globals
-                    .functions()
-                    .filter(|it| it.name.rsplit_once("::").is_some_and(|(_, own)| own == name))
-                    .cloned(),
-            );
-        }
-        if candidates.is_empty() {
-            return self.intrinsic(name, arguments);
-        }
-        let chosen = self.choose(name, &candidates, &Env::default(), explicit, &arguments, true)?;
-        if chosen.function.specifiers.is_task
-            || (chosen.function.specifiers.is_kernel && self.is(Language::Cuda))
-        {
-            return self.error(format!("`{name}` has to be launched, and cannot be called."));
-        }
-        let Some((scalar, len @ 2..)) = chosen.each else {
-            return self.inline(chosen, None, arguments);
-        };
-        let arguments = arguments
-            .into_iter()
-            .map(|argument| self.loaded(argument))
-            .collect::<Found<Vec<_>>>()?;
-        let (mut registers, mut result) = (vec![], Value::void());
-        for index in 0..len {
-            let components = arguments
-                .iter()
-                .map(|argument| self.component(argument, index))
-                .collect::<Found<_>>()?;
-            result = self.inline(chosen.clone(), None, components)?;
-            registers.extend(self.read(&result)?);
-        }
-        Ok(match result.ty.scalar() {
-            Some(Scalar::Bool) => self.truths(scalar, registers),
-            Some(own) => Value::new(Type::vector(own, len).plain(result.varies()), registers),
-            None => result,
-        })
-    }
-
-    fn component(&mut self, argument: &Value, index: usize) -> Found<Value> {
-        let mut registers = self.read(argument)?;
-        match (&argument.ty.kind, argument.ty.element().map(|element| element.kind)) {
-            (Kind::Vector(..), _) => registers = vec![registers[index]],
-            (_, Some(Kind::Vector(scalar, _))) => {
-                registers[0] = self.b.with(Op::Add, registers[0], index as u32 * scalar.size())
+    fn check_side(&self, function: &Function) -> Lowered<()> {
+        let name = &function.name;
+        match (self.role, function.side) {
+            (Role::Kernel, Side::Host) if let Some(feature) = missing::in_kernels(name) => {
+                self.unsupported(feature)
             }
-            _ => {}
+            (Role::Kernel, Side::Host) => {
+                let message = format!("`{name}` is a host function, which a kernel cannot call.");
+                match self.types().language {
+                    _ if function.is_library => self.error(message),
+                    Language::Cuda => self.error_with(message, "Put `__device__` before it."),
+                    _ => self.error_with(message, "Put `restrict(amp)` after its parameters."),
+                }
+            }
+            (Role::Host, Side::Device) => self.error_with(
+                format!("`{name}` is a device function, which the host cannot call."),
+                "Put `__host__ __device__` before it, or call it from a kernel.",
+            ),
+            _ => Ok(()),
         }
-        Ok(Value::new(component_type(&argument.ty), registers))
+    }
+
+    pub(super) fn call_each(
+        &mut self,
+        id: FunctionId,
+        arguments: &[Expr],
+        len: usize,
+    ) -> Lowered<Vec<Reg>> {
+        let wholes = self.all_registers(arguments)?;
+        let mut results = vec![];
+        for index in 0..len {
+            let component = |(argument, whole): (&Expr, &Vec<Reg>)| {
+                let mut registers = whole.clone();
+                if argument.ty.is_vector() {
+                    registers = vec![whole[index]];
+                } else if let Some(Kind::Vector(scalar, _)) =
+                    argument.ty.element().map(|own| own.kind)
+                {
+                    registers[0] =
+                        self.builder.with(Op::Add, whole[0], index as u32 * scalar.size());
+                }
+                Binding::Registers(registers)
+            };
+            let components = arguments.iter().zip(&wholes).map(component).collect();
+            results.extend(self.inline(self.context.module.function(id), components)?);
+        }
+        Ok(results)
     }
 
     pub(super) fn inline(
         &mut self,
-        chosen: Chosen,
-        object: Option<Value>,
-        arguments: Vec<Value>,
-    ) -> Found<Value> {
-        let function = Rc::clone(&chosen.function);
-        let ast::Specifiers { is_device, is_constexpr, is_kernel, .. } = function.specifiers;
-        let is_host_only = !(is_device
-            || is_constexpr
-            || is_kernel
-            || function.is_library
-            || *function.name == *"lambda"
-            || function.mentions.is_empty());
-        if is_host_only && self.language.is_cpp() && !self.is_host && !self.is_folding {
-            let help = if self.is(Language::Cuda) {
-                "Put `__device__` before it."
-            } else {
-                "Put `restrict(amp)` after its parameters."
-            };
-            return self.error_with(
-                format!("`{}` is a host function, which a kernel cannot call.", function.name),
-                help,
-            );
+        function: &'a Function,
+        arguments: Vec<Binding>,
+    ) -> Lowered<Vec<Reg>> {
+        let span = self.builder.span;
+        let site = self.builder.site;
+        let was_expanded = self.is_expanded;
+        let call_depth = self.builder.calls.len();
+        let exit = self.builder.label();
+        let frame = Frame::new(function, exit, &self.knowledge);
+        let caller = std::mem::replace(&mut self.frame, frame);
+        if self.is_shown() {
+            self.builder.calls.push(function.name.clone());
         }
-        if let Some(error) = function.errors.first() {
-            return Err(error.clone().into());
-        }
-        let is_constant = |value: &Value| matches!(&value.at, At::Registers(registers) if registers.iter().all(|&reg| self.b.known(reg).is_some()));
-        if is_constexpr
-            && !self.is_folding
-            && object.is_none()
-            && arguments.iter().all(is_constant)
-            && let Ok((ty, bits)) =
-                self.fold(|this| this.inline(chosen.clone(), None, arguments.clone()))
-        {
-            return Ok(self.constant(&ty, &bits));
-        }
-        let exit = self.b.label();
-        let frame = Frame {
-            exit,
-            is_library: function.is_library,
-            epoch: self.epoch,
-            masks: self.masks,
-            is_kernel,
-            ..Frame::default()
-        };
-        // The arguments are read as part of the caller's statement.
-        let read = |(argument, parameter): (Value, &ast::Variable)| {
-            if parameter.ty.referent().1 {
-                Ok(argument)
-            } else {
-                self.copied(argument).and_then(|copy| self.loaded(copy))
+
+        self.builder.open();
+        let outcome = self.scoped(|this| {
+            // A lambda's body sees the variables round it.
+            if this.is_shown() && function.captures.is_none() {
+                this.builder.scope = None;
             }
-        };
-        let given =
-            arguments.into_iter().zip(&function.parameters).map(read).collect::<Found<Vec<_>>>()?;
-        let (span, site, is_expanded, caller) =
-            (self.b.span, self.b.site, self.is_expanded, std::mem::replace(&mut self.frame, frame));
-        let calls = self.b.calls.len();
-        self.b.calls.extend(self.is_shown().then(|| function.name.clone()));
-        self.b.open();
-        let outcome =
-            self.within(chosen.env.clone(), |this| this.run(&chosen, object, given.clone()));
-        let mut body = self.b.close();
-        // Lanes that reach the end without a `return` find nothing in the result.
-        if let Some(memory) = self
-            .frame
-            .result
-            .as_ref()
-            .and_then(Value::place)
-            .map(|place| place.address.memory)
-            .filter(|it| self.locals.contains_key(it))
-        {
-            self.b.memories[memory.index()].name = format!("{}(…)", function.name);
-            body.insert(0, Stmt::Inst(Inst::Reset(memory), span));
-        }
-        self.b.labelled(exit, body);
-        self.b.calls.truncate(calls);
+            this.run(arguments)
+        });
+        let mut body = self.builder.close();
         let callee = std::mem::replace(&mut self.frame, caller);
-        (self.epoch, self.masks, self.leaving, self.is_expanded) =
-            (callee.epoch, callee.masks, None, is_expanded);
-        self.b.resume(site);
-        self.b.span = span;
-        match (outcome, callee.result, callee.result_type) {
-            (Err(error), ..)
-                if function.is_library
-                    && error.kind == base::finding::Kind::CompileError
-                    && error.labels[0].span == span
-                    && error.help.is_none()
-                    && !error.message.is_empty()
-                    && !self.is_folding =>
-            {
-                self.refuse(function.name.trim_start_matches("operator "), &given)
-            }
-            (Err(error), ..) => Err(error),
-            (_, Some(result), _) if callee.returns_reference && result.ty.is_pointer() => {
-                self.dereference(result)
-            }
-            (_, Some(result), _) => self.loaded(result),
-            (_, None, Some(ty)) if ty.kind != Kind::Void && self.errors.is_empty() => {
-                self.error(format!("`{}` never returns a value.", function.name))
-            }
-            (_, None, ty)
-                if self.errors.is_empty()
-                    || ty.as_ref().is_some_and(|ty| ty.kind == Kind::Void) =>
-            {
-                Ok(Value::void())
-            }
-            _ => self.silent_error(),
-        }
-    }
-
-    /// Binds the parameters and lowers the body, in the function's own frame.
-    pub(super) fn run(
-        &mut self,
-        chosen: &Chosen,
-        object: Option<Value>,
-        mut arguments: Vec<Value>,
-    ) -> Found<()> {
-        let (function, call) = (&chosen.function, self.b.span);
-        if self.is_shown() && *function.name != *"lambda" {
-            self.b.scope = None;
-        }
-        for default in &chosen.defaults {
-            arguments.push(self.expression(default)?);
-        }
-        let object = object
-            .map(|object| {
-                Ok::<_, Box<Finding>>(Value {
-                    ty: object.ty.clone(),
-                    at: At::Place(self.in_memory(object)?),
-                })
-            })
-            .transpose()?;
-        if let Some(object @ Value { ty: Type { kind: Kind::Struct(id), .. }, .. }) = &object {
-            let this = self.address_of(object.clone())?;
-            self.env.bind(&"this".into(), Symbol::Value(this));
-            self.env.bind(&Name::default(), Symbol::Members(*id, Some(object.clone())));
-        }
-        for ((parameter, ty), argument) in
-            function.parameters.iter().zip(&chosen.parameters).zip(arguments)
+        // Lanes that reach the end without a `return` find nothing in the result.
+        if let Outcome::Variable(Place { address, .. }) = &callee.result
+            && self.knowledge.is_private(address.memory)
         {
-            let value = self.bound(parameter, ty, argument, call)?;
-            self.env.bind(&parameter.name, Symbol::Value(value));
+            self.builder.memories[address.memory.index()].name = format!("{}(…)", function.name);
+            body.insert(0, Stmt::Inst(Inst::Reset(address.memory), span));
         }
-        if let (
-            Some(object @ Value { ty: Type { kind: Kind::Struct(id), .. }, .. }),
-            ast::CONSTRUCTOR,
-        ) = (&object, &*function.name)
-        {
-            self.initialise_members(object, *id, &function.initialisers)?;
+        self.builder.labelled(exit, body);
+
+        self.builder.calls.truncate(call_depth);
+        self.knowledge.epoch = callee.epoch;
+        self.knowledge.masks = callee.masks;
+        self.is_expanded = was_expanded;
+        self.builder.resume(site);
+        self.builder.span = span;
+        outcome?;
+        match callee.result {
+            Outcome::Registers(registers) | Outcome::Outputs(registers) => Ok(registers),
+            Outcome::Variable(variable) => self.read(&variable),
+            Outcome::Unknown if function.result.is_void() => Ok(vec![]),
+            Outcome::Unknown => self.error(format!("`{}` never returns a value.", function.name)),
         }
-        self.body(function)
     }
 
-    pub(super) fn body(&mut self, function: &Function) -> Found<()> {
-        self.frame.returns_reference = function.result.referent().1;
-        if super::template::automatic(&function.result, &Kind::Void.into()).is_none() {
-            self.frame.result_type =
-                Some(self.at(function.span, |this| this.resolve_declared(&function.result))?);
-        }
-        self.statements(function.body.as_deref().unwrap_or_default())
-    }
-
-    pub(super) fn give_back(&mut self, value: Value) -> Found<()> {
-        let ty = match self.frame.result_type.clone() {
-            Some(ty) => ty,
-            None => self
-                .frame
-                .result_type
-                .insert(self.deduced(&TypeName::Auto, &value).unwrap_or(Kind::Void.into()))
-                .clone(),
-        };
-        let varies = value.varies() || ty.varies();
-        let result = match ty.kind {
-            Kind::Void if value.ty.kind == Kind::Void => return Ok(()),
-            Kind::Void => return self.error("A `void` function cannot return a value."),
-            _ if self.frame.returns_reference => {
-                self.address_of(Value { ty: value.ty.clone().qualified(ty.qualifiers), ..value })?
+    /// Binds the parameters of the frame's function, and lowers its body.
+    pub(super) fn run(&mut self, arguments: Vec<Binding>) -> Lowered<()> {
+        let function = self.frame.function;
+        for (index, argument) in arguments.into_iter().enumerate() {
+            // An object has no name to show, and a lambda's captures come before its parameters.
+            let is_object = index == 0 && function.has_object;
+            let argument = match argument {
+                Binding::Registers(registers) if is_object => {
+                    Binding::Place(self.temporary(&function.locals[0].ty, &registers)?)
+                }
+                other => other,
+            };
+            self.bind(LocalId(index), argument);
+            for capture in function.captures.iter().flatten().filter(|_| is_object) {
+                let value =
+                    self.argument(function.locals[capture.local.0].storage, &capture.place)?;
+                self.bind(capture.local, value);
             }
-            _ => Value::new(ty.plain(varies), self.convert(value, &ty)?),
+        }
+        self.body()
+    }
+
+    pub(super) fn body(&mut self) -> Lowered<()> {
+        for &id in &self.frame.function.shared {
+            self.global(id)?;
+        }
+        self.statements(self.frame.function.body.as_deref().unwrap_or_default())
+    }
+
+    /// Leaves `value` as the function's result.
+    pub(super) fn give_back(&mut self, value: &Expr) -> Lowered<()> {
+        let function = self.frame.function;
+        let registers = if function.returns_reference {
+            let place = self.addressable(value)?;
+            self.pointer_to(&place)
+        } else {
+            self.registers(value)?
         };
-        // A function that can only end here needs no variable for its result.
-        if self.frame.result.is_none() && self.epoch == self.frame.epoch {
-            self.frame.result = Some(result);
-            return Ok(());
+        match &self.frame.result {
+            _ if function.result.is_void() => {}
+            Outcome::Outputs(outputs) => {
+                for (&output, reg) in outputs.iter().zip(registers) {
+                    self.builder.assign(output, reg);
+                }
+            }
+            Outcome::Unknown if self.knowledge.epoch == self.frame.epoch => {
+                self.frame.result = Outcome::Registers(registers);
+            }
+            Outcome::Unknown => {
+                // A uniform result is the gang's, so the last `return` that any lane takes decides.
+                let masks = std::mem::replace(&mut self.knowledge.masks, self.frame.masks);
+                let name = if function.is_library { Name::default() } else { "result".into() };
+                let variable = self.variable(&name, &returned_type(function), false);
+                self.knowledge.masks = masks;
+                self.write(&variable, &registers);
+                self.frame.result = Outcome::Variable(variable);
+            }
+            Outcome::Variable(variable) => self.write(&variable.clone(), &registers),
+            // An earlier `return` is always taken.
+            Outcome::Registers(_) => {}
         }
-        if self.frame.result.is_none() {
-            // A uniform result is the gang's, so the last `return` that any lane takes decides it.
-            let (name, masks) =
-                (Name::from("result"), std::mem::replace(&mut self.masks, self.frame.masks));
-            let variable = self.variable(
-                &if self.frame.is_library { Name::default() } else { name },
-                &result.ty,
-                false,
-            );
-            (self.frame.result, self.masks) = (Some(variable?), masks);
-        }
-        let (variable, registers) = (self.frame.result.clone(), self.read(&result)?);
-        variable.inspect(|variable| self.store(variable, &registers));
         Ok(())
     }
 }

@@ -1,162 +1,142 @@
 //! ISPC's `foreach` family.
 
-use super::*;
-use ast::Statement;
-use ir::{Builtin, Collective, SiteKind};
+use super::{Binding, Lowered, Lowerer};
+use crate::tree::{Expr, LocalId, Range, Statement};
+use base::finding::Finding;
+use base::source::Span;
+use ir::{Block, Builtin, Collective, Label, Op, Reg, Scalar, SiteKind, Stmt};
+
+/// One range of a `foreach`.
+struct Axis {
+    local: LocalId,
+    first: Reg,
+    end: Reg,
+    /// How many lanes lie along it.
+    lanes: u32,
+}
 
 /// How many lanes lie along each of `rank` ranges.
 fn tile(width: u32, rank: usize, is_tiled: bool) -> Vec<u32> {
+    // ispc gives the spare lanes of three ranges to the later two.
+    match (rank, width) {
+        (3, 8) if is_tiled => return vec![2, 2, 2],
+        (3, 64) if is_tiled => return vec![2, 4, 8],
+        _ => {}
+    }
     let mut lanes = vec![1; rank];
     for doubling in 0..width.ilog2() as usize {
-        lanes[rank - 1 - if is_tiled { doubling % rank } else { 0 }] *= 2;
-    }
-    // ispc keeps the last range at least four wide where it can, and gives three ranges' spare lanes to the later two.
-    match (&mut lanes[..], width) {
-        ([first, _, last], 64) if is_tiled => (*first, *last) = (2, 8),
-        ([first, _, last], 8) if is_tiled => (*first, *last) = (2, 2),
-        _ => {}
+        let from_last = if is_tiled { doubling % rank } else { 0 };
+        lanes[rank - 1 - from_last] *= 2;
     }
     lanes
 }
 
 impl Lowerer<'_> {
-    fn heading(&self, body: &Statement) -> Span {
-        let text = self.unit.source.slice(Span { end: body.span.start, ..self.b.span });
-        if text.is_empty() {
-            self.b.span
-        } else {
-            Span { end: self.b.span.start + text.trim_end().len() as u32, ..self.b.span }
-        }
-    }
-
-    /// The branch that picks the lanes for one pass of the loop at `heading`.
-    fn only_where(&mut self, condition: Reg, heading: Span, then: Vec<Stmt>) {
-        self.b.push(Stmt::If {
-            condition,
-            then,
-            otherwise: vec![],
-            span: Span { start: heading.start + 1, ..heading },
-        });
-    }
-
-    fn loop_variable(&mut self, name: &Name, ty: Type, value: Reg) -> Found<()> {
-        let variable = self
-            .named_variable(name, &ty.qualified(Qualifiers { is_const: true, ..self.uniform() }))?;
-        self.store(&variable, &[value]);
-        self.env.bind(name, Symbol::Value(variable));
-        Ok(())
+    /// The branch that picks the lanes for one pass of the loop at `heading`. Its span is not the
+    /// statement's, since it is no condition that the learner wrote.
+    fn only_where(&mut self, condition: Reg, heading: Span, then: Block) {
+        self.push_branch(Span { start: heading.start + 1, ..heading }, condition, then, vec![]);
     }
 
     pub(super) fn foreach(
         &mut self,
-        ranges: &[(Name, Expr, Expr)],
+        ranges: &[Range],
         is_tiled: bool,
-        body: &Statement,
-    ) -> Found<()> {
-        let heading = self.heading(body);
-        if self.frame.loops.iter().any(|it| it.exit.is_none()) {
-            return Err(Finding::error(heading, "A `foreach` cannot be inside another.")
-                .help("Write one over both ranges: `foreach (row = 0 ... h, col = 0 ... w)`.")
-                .into());
-        } else if self.masks > 0 {
+        heading: Span,
+        body: &[Statement],
+    ) -> Lowered<()> {
+        if self.knowledge.masks > 0 {
             return Err(Finding::unsupported(heading, "a `foreach` that only some lanes reach"));
         }
         self.step(heading, None, SiteKind::Statement);
-        let whole = Type::from(Scalar::I32).qualified(self.uniform());
-        let mut bounds = vec![];
-        for (_, first, end) in ranges {
-            let [first, end] = [first, end].map(|bound| {
-                self.at(bound.span, |this| {
-                    this.expression(bound).and_then(|value| this.convert(value, &whole))
-                })
-            });
-            bounds.push((first?[0], end?[0]));
+        let mut axes = vec![];
+        for (range, lanes) in ranges.iter().zip(tile(self.context.width, ranges.len(), is_tiled)) {
+            let first = self.register(&range.first)?;
+            axes.push(Axis { local: range.local, first, end: self.register(&range.end)?, lanes });
         }
-        let lanes = tile(self.unit.width, ranges.len(), is_tiled);
-        self.foreach_range(&bounds, &lanes, &mut vec![], &mut |this, next, indices| {
-            this.scoped(|this| {
-                this.step(heading, None, SiteKind::Statement);
-                let mut is_inside = this.b.bool(true);
-                for (((name, ..), &index), &(_, end)) in ranges.iter().zip(indices).zip(&bounds) {
-                    this.loop_variable(name, Type::from(Scalar::I32).plain(true), index)?;
-                    let is_before_end = this.b.binary(Op::Lt, index, end);
-                    is_inside = this.b.binary(Op::And, is_inside, is_before_end);
-                }
-                let then = this.nested(true, |this| this.loop_body(None, next, heading, body))?.0;
-                this.only_where(is_inside, heading, then);
-                Ok(())
-            })
+        self.foreach_axis(&axes, &mut vec![], heading, body)
+    }
+
+    /// Loops over the axis after those that `indices` are from.
+    fn foreach_axis(
+        &mut self,
+        axes: &[Axis],
+        indices: &mut Vec<Reg>,
+        heading: Span,
+        body: &[Statement],
+    ) -> Lowered<()> {
+        let axis = &axes[indices.len()];
+        let lanes_inside: u32 = axes[indices.len() + 1..].iter().map(|inner| inner.lanes).product();
+        let counter = self.builder.mutable(Scalar::I32);
+        self.builder.assign(counter, axis.first);
+        self.looped(false, |this, exit| {
+            let base = this.count_up(counter, axis.lanes, exit, axis.end);
+            let lane = this.builder.builtin(Builtin::LaneIndex);
+            let mut within = this.builder.with(Op::Shr, lane, lanes_inside.ilog2());
+            if axis.lanes != this.context.width {
+                within = this.builder.with(Op::And, within, axis.lanes - 1);
+            }
+            let within = match axis.lanes {
+                1 => this.builder.like(base, 0.0),
+                _ => this.builder.convert(within, Scalar::I32),
+            };
+            indices.push(this.builder.binary(Op::Add, base, within));
+            if indices.len() < axes.len() {
+                return this.foreach_axis(axes, indices, heading, body);
+            }
+            this.scoped(|this| this.foreach_pass(axes, indices, exit, heading, body))
         })
     }
 
-    /// Loops over the range after those that `indices` are from.
-    fn foreach_range(
+    fn foreach_pass(
         &mut self,
-        bounds: &[(Reg, Reg)],
-        lanes: &[u32],
-        indices: &mut Vec<Reg>,
-        innermost: &mut impl FnMut(&mut Self, Label, &[Reg]) -> Found<()>,
-    ) -> Found<()> {
-        let (rank, counter) = (indices.len(), self.b.mutable(Scalar::I32));
-        self.b.assign(counter, bounds[rank].0);
-        self.looped(false, |this, exit, next| {
-            let (base, lane) = (
-                this.count_up(counter, lanes[rank], exit, bounds[rank].1),
-                this.b.builtin(Builtin::LaneIndex),
-            );
-            let row = this.b.with(Op::Shr, lane, lanes[rank + 1..].iter().product::<u32>().ilog2());
-            let within = if lanes[rank] == this.unit.width {
-                row
-            } else {
-                this.b.with(Op::And, row, lanes[rank] - 1)
-            };
-            let within = if lanes[rank] == 1 {
-                this.b.like(base, 0.0)
-            } else {
-                this.b.convert(within, Scalar::I32)
-            };
-            indices.push(this.b.binary(Op::Add, base, within));
-            if indices.len() == bounds.len() {
-                innermost(this, next, indices)
-            } else {
-                this.foreach_range(bounds, lanes, indices, innermost)
-            }
-        })
+        axes: &[Axis],
+        indices: &[Reg],
+        exit: Label,
+        heading: Span,
+        body: &[Statement],
+    ) -> Lowered<()> {
+        self.step(heading, None, SiteKind::Statement);
+        let mut is_inside = self.builder.bool(true);
+        for (axis, &index) in axes.iter().zip(indices) {
+            self.bind(axis.local, Binding::Registers(vec![index]));
+            let is_before_end = self.builder.binary(Op::Lt, index, axis.end);
+            is_inside = self.builder.binary(Op::And, is_inside, is_before_end);
+        }
+        let (then, ()) = self.nested(true, |this| this.loop_body(exit, heading, body))?;
+        self.only_where(is_inside, heading, then);
+        Ok(())
     }
 
     /// Each pass takes the first lane that is left, and with it those of the same value.
     pub(super) fn foreach_unique(
         &mut self,
-        name: &Name,
+        local: LocalId,
         values: Option<&Expr>,
-        body: &Statement,
-    ) -> Found<()> {
-        let heading = self.heading(body);
+        heading: Span,
+        body: &[Statement],
+    ) -> Lowered<()> {
         self.step(heading, None, SiteKind::Statement);
-        let (scalar, own) = match values.map(|values| self.expression(values)).transpose()? {
-            Some(value) if let Some(scalar) = value.ty.scalar() => (scalar, self.read(&value)?[0]),
-            Some(_) => return self.unsupported("`foreach_unique` over anything but numbers"),
+        let own = match values {
+            Some(values) => self.register(values)?,
             None => {
-                let lane = self.b.builtin(Builtin::LaneIndex);
-                (Scalar::I32, self.b.convert(lane, Scalar::I32))
+                let lane = self.builder.builtin(Builtin::LaneIndex);
+                self.builder.convert(lane, Scalar::I32)
             }
         };
-        self.looped(true, |this, exit, next| {
+        let scalar = self.builder.ty(own);
+        self.looped(true, |this, exit| {
             this.scoped(|this| {
                 this.step(heading, None, SiteKind::Statement);
-                let first = this.b.collective(Collective::First, own, None);
-                this.loop_variable(name, scalar.into(), first)?;
+                let first = this.builder.collective(Collective::First, own, None);
+                this.bind(local, Binding::Registers(vec![first]));
                 // By bits, so that a NaN has its turn too.
-                let [a, b] = [own, first].map(|reg| {
-                    if scalar.is_float() {
-                        this.b.bitcast(reg, Scalar::integer(scalar.size(), false))
-                    } else {
-                        reg
-                    }
-                });
-                let has_turn = this.b.binary(Op::Eq, a, b);
-                let mut then =
-                    this.nested(true, |this| this.loop_body(None, next, heading, body))?.0;
+                let bits =
+                    if scalar.is_float() { Scalar::integer(scalar.size(), false) } else { scalar };
+                let [own, first] = [own, first].map(|reg| this.builder.bitcast(reg, bits));
+                let has_turn = this.builder.binary(Op::Eq, own, first);
+                let (mut then, ()) =
+                    this.nested(true, |this| this.loop_body(exit, heading, body))?;
                 then.push(Stmt::Exit(exit));
                 this.only_where(has_turn, heading, then);
                 Ok(())

@@ -1,271 +1,221 @@
-//! The functions that the library is written in, and the built-ins whose names follow a pattern.
+//! The intrinsics: what the library is written in, and OpenCL's functions of whole vectors.
 
-use super::*;
-use crate::types::vector_named;
-use ir::{AtomicOp, Builtin, Collective, Fences};
+use super::{Lowered, Lowerer, Role};
+use crate::sema::NOT_CONSTANT;
+use crate::tree::{DeviceFunction, Expr, Intrinsic, VectorFunction};
+use crate::types::Type;
+use ir::host::Callee;
+use ir::{AtomicOp, Builtin, Contents, Fences, Inst, Op, Reg, Scalar, Space};
 
-const VECTOR_FUNCTIONS: &str =
-    "select any all dot length distance normalize cross shuffle fast_ as_ convert_ vload vstore";
-
-fn operation(name: &str) -> Option<Op> {
-    Op::ALL.iter().copied().find(|op| op.name() == name)
+/// That of a number or a vector. Nothing else has a scalar that matters here.
+fn shape_of(ty: &Type) -> (Scalar, usize) {
+    ty.numeric().unwrap_or((Scalar::U32, 1))
 }
 
 impl Lowerer<'_> {
-    pub(super) fn intrinsic(&mut self, name: &str, arguments: Vec<Value>) -> Found<Value> {
-        let arguments = arguments
-            .into_iter()
-            .map(|it| if matches!(it.at, At::Text(_)) { Ok(it) } else { self.loaded(it) })
-            .collect::<Found<Vec<_>>>()?;
-        let is_library = |name: &&str| self.unit.library.globals.by_name.contains_key(*name);
-        let float_form = name
-            .strip_suffix('f')
-            .map(|stem| stem.trim_start_matches("__"))
-            .filter(is_library)
-            .filter(|_| self.language.is_cpp());
-        let quick_form = ["native_", "half_"]
-            .into_iter()
-            .find_map(|prefix| name.strip_prefix(prefix))
-            .filter(is_library)
-            .filter(|_| self.is(Language::Opencl));
-        if let Some(plain) = float_form.or(quick_form) {
-            let first_only = ["ldexp", "scalbn"].contains(&plain);
-            let narrow = |(index, it): (usize, Value)| match it
-                .ty
-                .scalar()
-                .filter(|_| index == 0 || !first_only)
-            {
-                Some(_) => Ok(Value::new(Scalar::F32, self.cast(it, &Scalar::F32.into())?)),
-                None => Ok(it),
-            };
-            let arguments = arguments.into_iter().enumerate().map(narrow).collect::<Found<_>>()?;
-            return self.as_library(true, |this| this.call_function(plain, &[], arguments));
-        }
-        match name {
-            _ if name == if self.is(Language::Ispc) { "print" } else { "printf" } => {
-                self.print(&arguments)
+    pub(super) fn intrinsic(
+        &mut self,
+        intrinsic: &Intrinsic,
+        arguments: &[Expr],
+        ty: &Type,
+    ) -> Lowered<Vec<Reg>> {
+        let (scalar, len) = shape_of(ty);
+        Ok(match intrinsic {
+            Intrinsic::Compute(op) => {
+                let operands = self.all_registers(arguments)?.concat();
+                vec![self.builder.compute(*op, scalar.widened(), &operands)]
             }
-            _ if let Some((scalar, len)) = name
-                .strip_prefix("make_")
-                .and_then(|name| vector_named(name, Language::Cuda))
-                .filter(|_| self.is(Language::Cuda)) =>
-            {
-                Ok(Value::new(
-                    Kind::Vector(scalar, len),
-                    self.vector_literal(scalar, len, arguments)?,
-                ))
+            Intrinsic::Reinterpret => {
+                let registers = self.registers(&arguments[0])?;
+                let with_padding = registers.len().next_power_of_two();
+                let padded: Vec<Reg> = registers.into_iter().cycle().take(with_padding).collect();
+                let (from, _) = shape_of(&arguments[0].ty);
+                self.builder.reinterpret(&padded, from, scalar)[..len].to_vec()
             }
-            _ if self.is(Language::Opencl)
-                && VECTOR_FUNCTIONS.split(' ').any(|stem| name.starts_with(stem))
-                && missing::feature(name).is_none() =>
-            {
-                self.vector_function(name, &arguments)?
-                    .map_or_else(|| self.refuse(name, &arguments), Ok)
+            Intrinsic::IsConstant => {
+                let registers = self.registers(&arguments[0])?;
+                let is_known = registers.iter().all(|&reg| self.builder.known(reg).is_some());
+                vec![self.builder.constant(scalar, is_known.into())]
             }
-            _ if let Some(primitive) = name
-                .strip_prefix("__")
-                .filter(|_| self.frame.is_library || name == "__components") =>
-            {
-                let varies = arguments.iter().any(Value::varies);
-                let result = self.primitive(primitive, &arguments)?;
-                Ok(if result.ty.qualifiers.varying.is_some() {
-                    result
-                } else {
-                    result.varying_if(varies)
-                })
+            Intrinsic::IsOnHost => {
+                vec![self.builder.constant(scalar, (self.role == Role::Host).into())]
             }
-            _ => self.unknown(name),
-        }
-    }
-
-    fn primitive(&mut self, name: &str, arguments: &[Value]) -> Found<Value> {
-        let registers: Vec<Vec<Reg>> = arguments
-            .iter()
-            .map(
-                |it| if let At::Registers(registers) = &it.at { registers.clone() } else { vec![] },
-            )
-            .collect();
-        let (all, ty) = (
-            registers.concat(),
-            arguments.first().map_or(Kind::Void.into(), |first| first.ty.plain(false)),
-        );
-        let constants: Vec<Option<u32>> =
-            all.iter().map(|&reg| self.b.known(reg).map(|bits| bits as u32)).collect();
-        let scalar = ty.numeric().map_or(Scalar::U32, |(scalar, _)| scalar);
-        let fact = |this: &mut Self, value: u32| Value {
-            ty: Type::from(Scalar::I32).qualified(this.uniform()),
-            ..this.number(Scalar::I32, value.into())
-        };
-        let word = |reg: Reg| Value::new(Scalar::U32, vec![reg]);
-        let (family, member) = name.split_once('_').unwrap_or((name, ""));
-        Ok(match (family, member, &constants[..]) {
-            ("op", ..) if let Some(op) = operation(member) => {
-                let to = if op == Op::Exponent { Scalar::I32 } else { scalar.widened() };
-                Value::new(
-                    if op == Op::Exponent { to } else { scalar },
-                    vec![self.b.compute(op, to, &all)],
-                )
+            Intrinsic::Require(otherwise) => {
+                let holds = self.register(&arguments[0])?;
+                self.builder.require(holds, otherwise);
+                vec![]
             }
-            ("lane", "index", _) => {
-                word(self.b.builtin(Builtin::LaneIndex)).varying_if(self.is(Language::Ispc))
+            Intrinsic::Print(target) if self.role == Role::Host => {
+                self.call_service(Callee::Service(target.service()), arguments, ty)?
             }
-            ("lane", "id", &[Some(axis)]) => word(self.b.builtin(Builtin::LaneId(axis as usize))),
-            ("group", "id", &[Some(axis)]) => {
-                word(self.b.builtin(Builtin::WorkgroupId(axis as usize)))
+            Intrinsic::Print(target) => self.print(*target, arguments)?,
+            Intrinsic::Vector(function) => self.vector_function(*function, arguments, scalar)?,
+            Intrinsic::Device(_) if self.role == Role::Host => {
+                let text = self.context.source.quote(self.builder.span);
+                return self
+                    .error(format!("`{text}` can be used only in a kernel, not on the host."));
             }
-            ("group", "count", &[Some(axis)]) => {
-                word(self.b.builtin(Builtin::WorkgroupCount(axis as usize)))
+            Intrinsic::Device(DeviceFunction::Atomic(op)) => vec![self.atomic(*op, arguments)?],
+            Intrinsic::Device(function) => self.device_function(*function, arguments, scalar)?,
+            Intrinsic::Allocate => self.allocate(&arguments[0], ty)?,
+            Intrinsic::Service(service) => {
+                self.call_service(Callee::Service(*service), arguments, ty)?
             }
-            ("group", "size", &[Some(axis)]) => {
-                word(self.b.u32(self.b.kernel.workgroup_size[axis as usize]))
-            }
-            ("lanes", ..) => fact(self, self.b.kernel.lanes()),
-            ("width", ..) => fact(self, self.unit.width),
-            ("is", "float", _) => fact(self, scalar.is_float().into()),
-            ("is", "signed", _) => fact(self, scalar.is_signed().into()),
-            ("is", "constant", _) => fact(self, (!constants.contains(&None)).into()),
-            ("is", "shared", _) => fact(
-                self,
-                ty.element().is_some_and(|it| it.qualifiers.space == AddressSpace::Local).into(),
-            ),
-            ("is", "varying", _) => fact(self, arguments[0].varies().into()),
-            ("components", ..) => {
-                fact(self, ty.numeric().map_or(1, |(_, len)| len.next_power_of_two() as u32))
-            }
-            ("uniform", ..) => Value::new(ty.qualified(self.uniform()), all),
-            ("unsigned", ..) => Value::new(
-                Scalar::integer(scalar.size(), false),
-                self.b.reinterpret(&all, scalar, Scalar::integer(scalar.size(), false)),
-            ),
-            // The first argument's bits, as the second's type.
-            ("bits", ..) if let Some(to) = arguments[1].ty.scalar() => {
-                Value::new(to, self.b.reinterpret(&registers[0], scalar, to))
-                    .varying_if(arguments[0].varies())
-            }
-            ("ballot", ..) => {
-                let mut halves = self.b.ballot(all[0], self.unit.width);
-                halves.resize(2, self.b.u32(0));
-                Value::new(
-                    Type::from(Scalar::U64).qualified(self.uniform()),
-                    self.b.reinterpret(&halves, Scalar::U32, Scalar::U64),
-                )
-            }
-            ("first" | "shuffle" | "reduce" | "inclusive" | "exclusive", ..)
-                if ty.numeric().is_some() =>
-            {
-                self.collective(family, operation(member), arguments, &registers)?
-            }
-            ("atomic", ..) => self.atomic(member, arguments)?,
-            ("allocate", "", &[.., count]) => {
-                let Some(count) = count else {
-                    return self.unsupported("host arrays whose size is known only at run time");
-                };
-                let array = self.array_of(ty, count.max(1))?;
-                let memory = self.b.memory(
-                    &format!("array on line {}", self.unit.source.line(self.b.span)),
-                    &self.layout(&array),
-                    Space::Buffer,
-                    Contents::Zeros,
-                );
-                let array = self.whole(&array, memory);
-                self.decay(array)?
-            }
-            ("launch", "", &[Some(x), Some(y), Some(z), _, _, _]) => {
-                let workgroups = [3, 4, 5].map(|index| self.b.convert(all[index], Scalar::U32));
-                self.launch([x, y, z], workgroups, arguments[6..].into(), |this, mut values| {
-                    this.call_value(values.remove(0), vec![]).map(drop)
-                })
-                .map(|()| Value::void())?
-            }
-            _ => self.effect(name, arguments, &all, &constants).map(|()| Value::void())?,
+            Intrinsic::CopyBytes => self.call_service(Callee::CopyBytes, arguments, ty)?,
+            Intrinsic::FillBytes => self.call_service(Callee::FillBytes, arguments, ty)?,
         })
     }
 
-    fn effect(
+    fn device_function(
         &mut self,
-        name: &str,
-        arguments: &[Value],
-        registers: &[Reg],
-        constants: &[Option<u32>],
-    ) -> Found<()> {
-        match (name, constants, arguments.last().map(|last| &last.at)) {
-            ("barrier", &[Some(workgroup), Some(buffers)], _) => self
-                .b
-                .emit(Inst::Barrier(Fences { workgroup: workgroup != 0, buffers: buffers != 0 })),
-            ("barrier", ..) => return self.unsupported("a barrier whose flags are not constant"),
-            ("subgroup_barrier", ..) => self.b.emit(Inst::SubgroupBarrier { party: registers[0] }),
-            ("fence", &[Some(is_local)], _) => self.b.emit(Inst::Fence { is_local: is_local != 0 }),
-            ("require", _, Some(At::Text(otherwise))) => {
-                let holds = self.convert_scalar(registers[0], Scalar::Bool);
-                self.b.require(holds, otherwise);
+        function: DeviceFunction,
+        arguments: &[Expr],
+        scalar: Scalar,
+    ) -> Lowered<Vec<Reg>> {
+        let given = self.all_registers(arguments)?;
+        let known: Vec<Option<u64>> =
+            given.concat().iter().map(|&reg| self.builder.known(reg)).collect();
+        let builder = &mut self.builder;
+        let result = match (function, &known[..]) {
+            (DeviceFunction::LaneIndex, _) => builder.builtin(Builtin::LaneIndex),
+            (DeviceFunction::LaneId, &[Some(axis)]) => {
+                builder.builtin(Builtin::LaneId(axis as usize))
             }
-            _ => return self.refuse(name, arguments),
+            (DeviceFunction::WorkgroupId, &[Some(axis)]) => {
+                builder.builtin(Builtin::WorkgroupId(axis as usize))
+            }
+            (DeviceFunction::WorkgroupCount, &[Some(axis)]) => {
+                builder.builtin(Builtin::WorkgroupCount(axis as usize))
+            }
+            (DeviceFunction::WorkgroupSize, &[Some(axis)]) => {
+                builder.u32(builder.kernel.workgroup_size[axis as usize])
+            }
+            (DeviceFunction::Lanes, _) => builder.constant(scalar, builder.kernel.lanes().into()),
+            (DeviceFunction::Ballot, _) => {
+                let mut halves = builder.ballot(given[0][0], self.context.width);
+                halves.resize(2, builder.u32(0));
+                return Ok(builder.reinterpret(&halves, Scalar::U32, Scalar::U64));
+            }
+            (DeviceFunction::Collective(op), _) => {
+                let lane = given.get(1).map(|lane| lane[0]);
+                let each = |&component: &Reg| {
+                    let result = builder.collective(op, component, lane);
+                    builder.convert(result, scalar)
+                };
+                return Ok(given[0].iter().map(each).collect());
+            }
+            (DeviceFunction::Barrier, &[Some(workgroup), Some(buffers)]) => {
+                builder.emit(Inst::Barrier(Fences {
+                    workgroup: workgroup != 0,
+                    buffers: buffers != 0,
+                }));
+                return Ok(vec![]);
+            }
+            (DeviceFunction::Barrier, _) => {
+                return self.unsupported("a barrier whose flags are not constant");
+            }
+            (DeviceFunction::SubgroupBarrier, _) => {
+                builder.emit(Inst::SubgroupBarrier { party: given[0][0] });
+                return Ok(vec![]);
+            }
+            (DeviceFunction::Fence, &[Some(is_local)]) => {
+                builder.emit(Inst::Fence { is_local: is_local != 0 });
+                return Ok(vec![]);
+            }
+            _ => return self.error(NOT_CONSTANT),
+        };
+        Ok(vec![result])
+    }
+
+    /// The arguments are the place, the value, and for a compare-and-exchange the one expected.
+    fn atomic(&mut self, op: AtomicOp, arguments: &[Expr]) -> Lowered<Reg> {
+        let address = self.addressable(&arguments[0])?.address;
+        let operands = self.all_registers(&arguments[1..])?.concat();
+        self.knowledge.lose(address.memory);
+        Ok(self.builder.atomic(op, &address, operands[0], operands.get(1).copied()))
+    }
+
+    fn allocate(&mut self, count: &Expr, pointer: &Type) -> Lowered<Vec<Reg>> {
+        let count = self.register(count)?;
+        let (Some(count), Some(element)) = (self.builder.known(count), pointer.element()) else {
+            return self.unsupported("host arrays whose size is known only at run time");
+        };
+        let len = (count as u32).max(1);
+        let stride = self.types().stride(&element);
+        if u64::from(len) * u64::from(stride) > base::limits::BUFFER_BYTES {
+            return Err(crate::too_large("array", self.builder.span));
         }
-        Ok(())
+        let layout = ir::Type::array(self.types().layout(&element), len, stride);
+        let name = format!("array on line {}", self.context.source.line(self.builder.span));
+        let memory = self.builder.memory(&name, &layout, Space::Buffer, Contents::Zeros);
+        let first = self.whole(&element, memory);
+        Ok(self.pointer_to(&first))
     }
 
-    fn collective(
+    fn vector_function(
         &mut self,
-        family: &str,
-        combine: Option<Op>,
-        arguments: &[Value],
-        registers: &[Vec<Reg>],
-    ) -> Found<Value> {
-        let (op, lane) = match (family, combine) {
-            ("reduce", Some(op)) => (Collective::Reduce(op), None),
-            ("inclusive", Some(op)) => (Collective::InclusiveScan(op), None),
-            ("exclusive", Some(op)) => (Collective::ExclusiveScan(op), None),
-            ("shuffle", _) => (
-                Collective::Shuffle,
-                Some(self.cast(arguments[1].clone(), &Scalar::U32.into())?[0]),
-            ),
-            _ => (Collective::First, None),
-        };
-        let is_uniform = matches!(op, Collective::Reduce(_) | Collective::First)
-            || (lane.is_some() && !arguments[1].varies());
-        let ty =
-            arguments[0].ty.plain(!is_uniform && self.is(Language::Ispc)).qualified(self.uniform());
-        let scalar = ty.numeric().map_or(Scalar::U32, |(scalar, _)| scalar);
-        let each = |&reg: &Reg| {
-            let result = self.b.collective(op, reg, lane);
-            self.b.convert(result, scalar)
-        };
-        Ok(Value::new(ty, registers[0].iter().map(each).collect()))
+        function: VectorFunction,
+        arguments: &[Expr],
+        result: Scalar,
+    ) -> Lowered<Vec<Reg>> {
+        let given = self.all_registers(arguments)?;
+        let (first, last) = (&given[0], &given[given.len() - 1]);
+        let (tested, _) = shape_of(&arguments[arguments.len() - 1].ty);
+        Ok(match function {
+            VectorFunction::AllOnes => {
+                let [ones, zero] = [u64::MAX, 0].map(|bits| self.builder.constant(result, bits));
+                first.iter().map(|&holds| self.builder.select(holds, ones, zero)).collect()
+            }
+            VectorFunction::Select => {
+                let pick = |index: usize| {
+                    let holds = match last.len() == 1 || tested == Scalar::Bool {
+                        true => self.convert_scalar(last[index], Scalar::Bool),
+                        false => self.top_bit(last[index], tested),
+                    };
+                    self.builder.select(holds, given[1][index], first[index])
+                };
+                (0..last.len()).map(pick).collect()
+            }
+            VectorFunction::Any | VectorFunction::All => {
+                let tops: Vec<Reg> = first.iter().map(|&reg| self.top_bit(reg, tested)).collect();
+                let op = if function == VectorFunction::Any { Op::Or } else { Op::And };
+                vec![self.builder.fold(op, &tops)]
+            }
+            VectorFunction::Dot => vec![self.builder.dot(first, last)],
+            VectorFunction::Length => vec![self.builder.length(first)],
+            VectorFunction::Distance => vec![self.builder.distance(first, last)],
+            VectorFunction::Normalize => {
+                let length = self.builder.length(first);
+                let is_zero = self.builder.with(Op::Eq, length, 0);
+                let one = self.builder.like(length, 1.0);
+                let divisor = self.builder.select(is_zero, one, length);
+                self.builder.zip(Op::Div, first, &[divisor])
+            }
+            VectorFunction::Cross => {
+                let mut product = self.builder.cross(first, last);
+                product.resize(first.len(), self.builder.like(first[0], 0.0));
+                product
+            }
+            VectorFunction::Shuffle => {
+                let choices = given[..given.len() - 1].concat();
+                last.iter().map(|&wanted| self.pick(&choices, wanted)).collect()
+            }
+        })
     }
 
-    /// The arguments are a pointer, the value, and for `compare` the one that is expected.
-    fn atomic(&mut self, name: &str, arguments: &[Value]) -> Found<Value> {
-        let target = self.dereference(arguments[0].clone())?;
-        let op = match name {
-            "load" => AtomicOp::Load,
-            "exchange" => AtomicOp::Exchange,
-            "compare" => AtomicOp::CompareExchange,
-            _ => AtomicOp::Update(operation(name).unwrap_or(Op::Add)),
-        };
-        let takes_floats = matches!(op, AtomicOp::Exchange | AtomicOp::Load)
-            || (op == AtomicOp::Update(Op::Add) && self.is(Language::Cuda))
-            || self.is(Language::Ispc);
-        let Some(scalar) = target.ty.scalar().filter(|scalar| {
-            scalar.size() >= 4
-                && (takes_floats || !scalar.is_float())
-                && !target.ty.qualifiers.is_const
-        }) else {
-            let message =
-                format!("There is no such atomic for `{}`.", self.name_of(&arguments[0].ty));
-            return self.error_with(
-                message,
-                "Use 32-bit integers, or retry a compare-and-swap on the value's bits.",
-            );
-        };
-        let operands = arguments[1..]
-            .iter()
-            .map(|it| Ok(self.convert(it.clone(), &scalar.into())?[0]))
-            .collect::<Found<Vec<_>>>()?;
-        let address = self.in_memory(target)?.address;
-        self.lose(address.memory);
-        Ok(Value::new(
-            scalar,
-            vec![self.b.atomic(op, &address, operands[0], operands.get(1).copied())],
-        ))
+    fn top_bit(&mut self, reg: Reg, scalar: Scalar) -> Reg {
+        let signed = self.builder.convert(reg, Scalar::integer(scalar.size(), true));
+        self.builder.with(Op::Lt, signed, 0)
+    }
+
+    /// The choice at `wanted`, modulo their number, which is a power of two.
+    fn pick(&mut self, choices: &[Reg], wanted: Reg) -> Reg {
+        let index = self.builder.with(Op::And, wanted, choices.len() as u32 - 1);
+        let mut picked = choices[0];
+        for (position, &choice) in (1..).zip(&choices[1..]) {
+            let is_wanted = self.builder.with(Op::Eq, index, position);
+            picked = self.builder.select(is_wanted, choice, picked);
+        }
+        picked
     }
 }

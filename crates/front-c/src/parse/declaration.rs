@@ -30,6 +30,15 @@ pub(super) enum Place<'a> {
     Struct(&'a str),
 }
 
+/// The struct or the function that `tokens` seem meant to declare.
+fn declared_name(tokens: &[Token]) -> Option<Name> {
+    let mut heading = tokens.array_windows().take_while(|[token, _]| !token.is("{"));
+    heading.find_map(|[token, next]| {
+        let is_struct = token.is("struct") || token.is("class");
+        if is_struct { Some(next.text.clone()) } else { next.is("(").then(|| token.text.clone()) }
+    })
+}
+
 impl Parser<'_> {
     /// A declaration outside any function. One that cannot be read and may be host code is passed over.
     pub(super) fn external(&mut self, found: &mut Vec<Declaration>) {
@@ -50,10 +59,7 @@ impl Parser<'_> {
         {
             self.errors.push(*error);
         } else {
-            let name = tokens
-                .windows(2)
-                .find(|pair| pair[0].is("struct") || pair[0].is("class"))
-                .map(|pair| pair[1].text.clone());
+            let name = declared_name(tokens);
             found.push(Declaration::Unread(name.unwrap_or_default(), Rc::new(*error)));
             self.errors.truncate(errors);
         }
@@ -311,9 +317,8 @@ impl Parser<'_> {
             let mut parameters =
                 if parser.eat("(") { parser.list(")", Self::parameter)? } else { vec![] };
             parameters.retain(|parameter| !matches!(parameter.ty, TypeName::Void));
-            while parser.qualifiers(&mut Qualifiers::default())
-                || parser.specifier(&mut head.specifiers)?
-            {}
+            let mut qualifiers = Qualifiers::default();
+            while parser.qualifiers(&mut qualifiers) || parser.specifier(&mut head.specifiers)? {}
             if parser.eat("->") {
                 head.ty = parser.type_name()?;
             }
@@ -356,6 +361,7 @@ impl Parser<'_> {
                 specialises,
                 parameters,
                 result,
+                is_const: qualifiers.is_const,
                 initialisers,
                 body,
                 errors,

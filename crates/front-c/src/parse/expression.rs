@@ -142,7 +142,7 @@ impl Parser<'_> {
                 is_prefix: true,
             },
             text if let Some(symbol) =
-                ["+", "-", "!", "~", "*", "&"].into_iter().find(|&it| it == text) =>
+                Unary::ALL.into_iter().find(|unary| unary.symbol() == text) =>
             {
                 ExprKind::Unary(symbol, operand(self)?)
             }
@@ -210,7 +210,7 @@ impl Parser<'_> {
                 ExprKind::Call(expr.into(), self.list(")", Self::assignment)?)
             } else if self.sees(".") || self.sees("->") {
                 let object = if self.next().is("->") {
-                    Expr { span: expr.span, kind: ExprKind::Unary("*", expr.into()) }
+                    Expr { span: expr.span, kind: ExprKind::Unary(Unary::Dereference, expr.into()) }
                 } else {
                     expr
                 };
@@ -354,11 +354,11 @@ impl Parser<'_> {
                 takes_all_by_reference = Some(by_reference);
             } else {
                 parser.eat("*");
-                captures.push((
-                    parser.word()?,
-                    by_reference,
-                    parser.eat("=").then(|| parser.assignment()).transpose()?,
-                ));
+                captures.push(Capture {
+                    name: parser.word()?,
+                    is_by_reference: by_reference,
+                    value: parser.eat("=").then(|| parser.assignment()).transpose()?,
+                });
             }
             Ok(())
         })?;
@@ -366,7 +366,7 @@ impl Parser<'_> {
             Specifiers { is_device: self.language == Language::Cuda, ..Specifiers::default() };
         while self.specifier(&mut specifiers)? {}
         let head = declaration::Head {
-            name: "lambda".into(),
+            name: LAMBDA.into(),
             span: self.span_from(start),
             ty: TypeName::Auto,
             specifiers,

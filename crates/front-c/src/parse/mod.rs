@@ -98,10 +98,10 @@ pub fn condition(tokens: Vec<Token>, directive: Span) -> Found<bool> {
         let apply = |op: Op, a, b| op.eval(Scalar::I64, Scalar::I64, [a, b, 0]);
         Some(match &expr.kind {
             ExprKind::Literal(scalar, bits) if !scalar.is_float() => scalar.signed(*bits) as u64,
-            ExprKind::Unary("+", a) => value(a)?,
-            ExprKind::Unary("-", a) => value(a)?.wrapping_neg(),
-            ExprKind::Unary("~", a) => !value(a)?,
-            ExprKind::Unary("!", a) => (value(a)? == 0).into(),
+            ExprKind::Unary(Unary::Plus, a) => value(a)?,
+            ExprKind::Unary(Unary::Minus, a) => value(a)?.wrapping_neg(),
+            ExprKind::Unary(Unary::Complement, a) => !value(a)?,
+            ExprKind::Unary(Unary::Not, a) => (value(a)? == 0).into(),
             ExprKind::Binary(op, a, b) => apply(*op, value(a)?, value(b)?),
             ExprKind::Logical(op, a, b) => {
                 apply(*op, (value(a)? != 0).into(), (value(b)? != 0).into())

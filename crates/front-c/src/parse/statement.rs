@@ -236,7 +236,8 @@ impl Parser<'_> {
         let ranges = self.list(")", |parser| {
             let name = variable(parser)?;
             let first = parser.expect("=").and_then(|()| parser.assignment())?;
-            Ok((name, first, parser.expect("...").and_then(|()| parser.assignment())?))
+            parser.expect("...")?;
+            Ok(Range { name, first, end: parser.assignment()? })
         })?;
         if !(1..=4).contains(&ranges.len()) {
             return Err(Finding::error(

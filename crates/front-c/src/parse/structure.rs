@@ -61,6 +61,7 @@ impl Parser<'_> {
                     specialises,
                     members,
                     is_union,
+                    is_anonymous,
                     alignment,
                     is_library,
                 }

@@ -9,7 +9,7 @@ const STATEMENT_WORDS: [&str; 13] = [
 ];
 const ARITHMETIC_WORDS: [&str; 10] =
     ["void", "bool", "char", "short", "int", "long", "float", "double", "signed", "unsigned"];
-const IGNORED_WORDS: [&str; 17] = [
+const IGNORED_WORDS: [&str; 16] = [
     "volatile",
     "inline",
     "register",
@@ -21,7 +21,6 @@ const IGNORED_WORDS: [&str; 17] = [
     "noinline",
     "__restrict",
     "__restrict__",
-    "__host__",
     "mutable",
     "explicit",
     "friend",
@@ -82,7 +81,9 @@ impl Parser<'_> {
             (Language::Opencl, "__kernel" | "kernel")
             | (Language::Cuda, "__global__")
             | (Language::Ispc, "export") => specifiers.is_kernel = true,
-            (Language::Cuda, "__device__" | "__managed__") => specifiers.is_device = true,
+            (Language::Cuda, "__device__") => specifiers.is_device = true,
+            (Language::Cuda, "__managed__") => specifiers.is_managed = true,
+            (_, "__host__") => specifiers.is_host = true,
             (Language::Ispc, "task") => specifiers.is_task = true,
             (Language::Amp, "restrict") => {
                 specifiers.is_device |=
@@ -246,6 +247,7 @@ impl Parser<'_> {
                 &name,
                 span,
                 format!("`{name}` is not a type here.{hint}"),
+                &hint,
             ));
         }
         let mut ty =

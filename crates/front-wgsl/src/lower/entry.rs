@@ -34,7 +34,7 @@ impl<'a> Lowerer<'a> {
         }
         if let Err(reason) = check_workgroup_size(size) {
             let attribute = workgroup_size_attribute(self.unit.source.text(), &entry.name);
-            return Err(Finding::error(attribute.unwrap_or_default(), reason).into());
+            return Err(Finding::error(attribute.unwrap_or_default(), reason.to_string()).into());
         }
         Ok(size)
     }

@@ -168,6 +168,7 @@ fn builtin_value(builtin: Builtin) -> Expression {
         Builtin::LaneId(axis) => along(LANE_ID, axis),
         Builtin::WorkgroupId(axis) => along(GROUP_ID, axis),
         Builtin::WorkgroupCount(axis) => along(GROUP_COUNT, axis),
+        Builtin::NumberOf(_) => unreachable!("host code never reaches the GPU"),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::{Address, AtomicOp, Builder, Contents, Inst, Memory, MemoryId, Op, Reg, Run};
 use crate::{Scalar, Space, Subscript, Type};
+use std::rc::Rc;
 
 #[derive(Clone, Debug)]
 pub struct Place {
@@ -52,7 +53,13 @@ impl Builder {
         for ((offset, scalar), &value) in ty.scalars().into_iter().zip(values) {
             scalar.write(self.known(value)?, &mut bytes[offset as usize..]);
         }
-        let contents = Contents::Bytes(bytes.into());
+        let memory = self.constant_memory(name, ty, bytes.into());
+        Some(self.whole(memory, ty))
+    }
+
+    /// A buffer that always holds `bytes`. Equal ones are shared.
+    pub fn constant_memory(&mut self, name: &str, ty: &Type, bytes: Rc<[u8]>) -> MemoryId {
+        let contents = Contents::Bytes(bytes);
         let is_same = |memory: &Memory| {
             memory.contents == contents && memory.name == name && !memory.writable
         };
@@ -61,7 +68,7 @@ impl Builder {
             None => self.memory(name, ty, Space::Buffer, contents),
         };
         self.memories[memory.index()].writable = false;
-        Some(self.whole(memory, ty))
+        memory
     }
 
     pub fn displaced(&mut self, address: &Address, bytes: u32) -> Address {

@@ -227,7 +227,8 @@ impl Simplifier<'_> {
             | Inst::Collective { .. }
             | Inst::SubgroupBarrier { .. }
             | Inst::Fence { .. }
-            | Inst::Launch { .. } => self.builder.emit(inst),
+            | Inst::Launch { .. }
+            | Inst::Call { .. } => self.builder.emit(inst),
         }
     }
 

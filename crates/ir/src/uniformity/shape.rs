@@ -53,6 +53,7 @@ impl<'a> ShapeRules<'a> {
                 self.lane_indices.insert(to);
                 self.only_in_a_chunk(Shape::Linear(1))
             }
+            Builtin::NumberOf(_) => Shape::Varying,
             Builtin::LaneId(_) if !is_within_a_row => Shape::Varying,
             Builtin::LaneId(0) => Shape::Linear(1),
             Builtin::LaneId(_) | Builtin::WorkgroupId(_) | Builtin::WorkgroupCount(_) => {

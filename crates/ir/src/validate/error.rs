@@ -62,6 +62,8 @@ pub enum Invalid {
     AccessWidth { memory: MemoryId, scalars: usize },
     #[error("an access to memory {} still has subscripts", .0.index())]
     SubscriptsLeft(MemoryId),
+    #[error("an instruction for host code is in a kernel: {0:?}")]
+    HostInstruction(Inst),
     #[error("an instruction for the stepper is left: {0:?}")]
     StepperInstructionLeft(Inst),
 }

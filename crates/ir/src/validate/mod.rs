@@ -11,6 +11,7 @@
 //! - An exit leads to an enclosing label, and is the last statement of its block. No two blocks or
 //!   loops bear the same label.
 //! - Only a private memory is reset, and only a variable is forgotten.
+//! - Only host code has calls, and addresses that go through a register.
 //!
 //! The rest depends on the kernel's [`Form`]:
 //!
@@ -32,8 +33,8 @@ mod types;
 
 pub use error::Invalid;
 
+use crate::{Builtin, VariableId, print};
 use crate::{Form, Inst, Kernel, Label, Memory, MemoryId, Op, Reg, Register, Space, Stmt};
-use crate::{VariableId, print};
 use rustc_hash::FxHashSet;
 
 /// Panics if `pass_name` has left the kernel invalid. Without `debug_assertions` it does nothing.
@@ -217,8 +218,14 @@ impl Validator<'_> {
     }
 
     fn references(&self, inst: &Inst) -> Result<(), Invalid> {
-        if let Some(address) = inst.address() {
-            self.memory(address.memory)?;
+        let is_dynamic = inst.memory().is_some_and(|id| id.pointer().is_some());
+        let is_for_the_host =
+            matches!(inst, Inst::Call { .. } | Inst::Builtin { builtin: Builtin::NumberOf(_), .. });
+        if (is_dynamic || is_for_the_host) && !self.kernel.is_host_code {
+            return Err(Invalid::HostInstruction(inst.clone()));
+        }
+        if let Some(memory) = inst.memory().filter(|_| !is_dynamic) {
+            self.memory(memory)?;
         }
         match *inst {
             Inst::Reset(id) if self.memory(id)?.space != Space::Private => {

@@ -58,6 +58,7 @@ impl TypeChecker<'_> {
     fn inst(&self, inst: &Inst) -> Result<(), Invalid> {
         if let Some(address) = inst.address() {
             self.expect(&[address.offset], U32)?;
+            self.expect(address.memory.pointer().as_slice(), U32)?;
             for subscript in &address.subscripts {
                 self.expect_integer(subscript.index)?;
             }
@@ -97,6 +98,7 @@ impl TypeChecker<'_> {
             | Inst::Barrier(_)
             | Inst::Fence { .. }
             | Inst::Print { .. }
+            | Inst::Call { .. }
             | Inst::Step(_)
             | Inst::Note { .. } => Ok(()),
         }

@@ -228,7 +228,7 @@ impl Emitter<'_> {
             // One thread runs a workgroup, and a subgroup's lanes together, so these order nothing.
             Inst::Fence { .. } | Inst::SubgroupBarrier { .. } => {}
             // The kernel has been cut at its barriers, and only the host routine launches.
-            Inst::Barrier(_) | Inst::Launch { .. } => {}
+            Inst::Barrier(_) | Inst::Launch { .. } | Inst::Call { .. } => {}
             // A simplified kernel has none of these.
             Inst::Forget { .. }
             | Inst::Reset(_)
@@ -241,6 +241,7 @@ impl Emitter<'_> {
 
     fn push_builtin(&mut self, builtin: Builtin, lane: u32) {
         match builtin {
+            Builtin::NumberOf(_) => unreachable!("host code has its own compiler"),
             Builtin::WorkgroupCount(axis) => {
                 self.code().local_get(WORKGROUP_COUNT + axis as u32);
             }

@@ -1,0 +1,193 @@
+//! A source once it is preprocessed and parsed.
+
+use crate::ast::{Argument, Declaration, Function, Name, Variable};
+use crate::library::Library;
+use crate::preprocess::{Include, Macros, Preprocessor};
+use crate::{Found, parse, token};
+use base::finding::Finding;
+use base::language::Language;
+use base::source::{Source, Span};
+use experiment::{Experiment, Setup, Size};
+use front::Failure;
+use rustc_hash::FxHashMap;
+use std::rc::Rc;
+
+pub const MAIN: &str = "main";
+/// Defined only while code is compiled for the device.
+pub const DEVICE_MACRO: &str = "__CUDA_ARCH__";
+
+/// A file's declarations outside functions.
+#[derive(Default)]
+pub struct Globals {
+    pub in_order: Vec<Declaration>,
+    pub by_name: FxHashMap<Name, Vec<Declaration>>,
+}
+
+impl Globals {
+    pub fn new(in_order: Vec<Declaration>) -> Globals {
+        let mut by_name = FxHashMap::<_, Vec<_>>::default();
+        for declaration in &in_order {
+            by_name.entry(declaration.name()).or_default().push(declaration.clone());
+        }
+        Globals { in_order, by_name }
+    }
+
+    /// Those that have a body.
+    pub fn functions(&self) -> impl Iterator<Item = &Rc<Function>> {
+        let all = self.in_order.iter().filter_map(Declaration::function);
+        all.filter(|function| function.body.is_some())
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = &Rc<Variable>> {
+        self.in_order.iter().filter_map(|declaration| match declaration {
+            Declaration::Variable(variable) => Some(variable),
+            _ => None,
+        })
+    }
+
+    /// The error that kept the declaration of `name` from being read, if one did.
+    pub fn why_unread(&self, name: &str) -> Option<&Finding> {
+        self.by_name.get(name)?.iter().find_map(|declaration| match declaration {
+            Declaration::Unread(_, error) => Some(&**error),
+            _ => None,
+        })
+    }
+}
+
+/// Whom a CUDA file is read for. Only the macro [`DEVICE_MACRO`] tells the two apart.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pass {
+    Device,
+    Host,
+}
+
+pub struct Syntax {
+    pub language: Language,
+    pub width: u32,
+    /// Whether its own `main` is run.
+    pub is_program: bool,
+    pub source: Source,
+    pub library: Rc<Library>,
+    pub globals: Globals,
+    /// The headers that it asks for, and that neither its files nor the library stand for.
+    pub missing_headers: Vec<Include>,
+    names: parse::Scope,
+    macros: Macros,
+}
+
+impl Syntax {
+    pub fn read(
+        experiment: &Experiment,
+        setup: &Setup,
+        source: &Source,
+        pass: Pass,
+    ) -> Result<Syntax, Failure> {
+        let language = experiment.language;
+        let library = Library::of(language);
+        let mut preprocessor = Preprocessor::new(library.macros.clone(), source);
+        if pass == Pass::Host {
+            preprocessor.macros.remove(DEVICE_MACRO);
+        }
+        preprocessor.run(token::lines(&predefined(experiment, setup), |_| Span::default())?)?;
+        let lines = token::lines(source.text(), |range| Span::new(range.start, range.end))?;
+        let parsed = parse::parse(preprocessor.run(lines)?, language, Some(&library.names));
+        let is_program = experiment.main.is_some();
+        let missing = preprocessor.missing_headers.iter().find(|include| include.is_quoted);
+        if let Some(include) = missing.filter(|_| is_program) {
+            return Err(include.not_found().into());
+        }
+        if !parsed.errors.is_empty() {
+            return Err(Failure::Kernel(parsed.errors));
+        }
+        let syntax = Syntax {
+            language,
+            width: experiment.width(),
+            is_program,
+            source: source.clone(),
+            library,
+            globals: Globals::new(parsed.declarations),
+            missing_headers: preprocessor.missing_headers,
+            names: parsed.names,
+            macros: preprocessor.macros,
+        };
+        // Without a kernel, what looked like host code was probably meant to be one.
+        let is_unread = |own: &&Declaration| matches!(own, Declaration::Unread(..));
+        match syntax.globals.in_order.iter().rfind(is_unread) {
+            Some(Declaration::Unread(_, error))
+                if syntax.kernels().is_empty() && !syntax.has_main() =>
+            {
+                Err(Failure::Kernel(vec![Finding::clone(error)]))
+            }
+            _ => Ok(syntax),
+        }
+    }
+
+    /// Whether no declaration was passed over.
+    pub fn is_all_parsed(&self) -> bool {
+        !self.globals.in_order.iter().any(|own| matches!(own, Declaration::Unread(..)))
+    }
+
+    pub fn main(&self) -> Option<&Rc<Function>> {
+        self.globals.functions().find(|function| *function.name == *MAIN)
+    }
+
+    /// Whether it is a whole program, even one whose `main` cannot be read.
+    pub fn has_main(&self) -> bool {
+        self.language.rules().has_programs
+            && (self.main().is_some() || self.globals.why_unread(MAIN).is_some())
+    }
+
+    /// An AMP program starts in a host function, so those that launch come first and their callers
+    /// after. Where none does, the last function is plain sequential C++.
+    pub fn kernels(&self) -> Vec<&Rc<Function>> {
+        let is_amp = self.language == Language::Amp;
+        let is_kernel = |function: &Function| {
+            function.specifiers.is_kernel
+                || (is_amp && function.mentions.contains(&"parallel_for_each".into()))
+        };
+        let functions = || self.globals.functions();
+        let mut kernels: Vec<_> =
+            functions().filter(|own| is_kernel(own) && own.specialises.is_none()).collect();
+        if !is_amp {
+            return kernels;
+        }
+        let others = || functions().filter(|own| !is_kernel(own) && *own.name != *MAIN);
+        let calls_one =
+            |own: &&Rc<Function>| kernels.iter().any(|kernel| own.mentions.contains(&kernel.name));
+        let callers: Vec<_> = others().filter(calls_one).collect();
+        kernels.extend(callers);
+        if kernels.is_empty() {
+            kernels.extend(others().last());
+        }
+        kernels
+    }
+
+    /// Reads the `<…>` after a kernel's name in an experiment's `entry`, as if it stood at `span`.
+    pub fn template_arguments(&self, text: &str, span: Span) -> Found<Vec<Argument>> {
+        if text.is_empty() {
+            return Ok(vec![]);
+        }
+        let lines = token::lines(text, |_| span)?;
+        let tokens = Preprocessor::new(self.macros.clone(), &self.source).run(lines)?;
+        parse::template_arguments(tokens, self.language, &self.library.names, self.names.clone())
+    }
+}
+
+/// The `#define`s that a compiler's options would give. `overrides` are `-D` macros.
+fn predefined(experiment: &Experiment, setup: &Setup) -> String {
+    let fallback = format!("kernel.{}", experiment.language.extension());
+    let mut lines =
+        vec![format!("#define __FILE__ {:?}", experiment.kernel.as_ref().unwrap_or(&fallback))];
+    if experiment.language == Language::Ispc {
+        lines.push(format!("#define TARGET_WIDTH {}", experiment.width()));
+    }
+    for (name, value) in &setup.overrides {
+        let size = Size(value.clone());
+        let text = match size.count(name, &setup.sizes) {
+            Ok(count) if size.text().parse::<f64>().is_err() => count.to_string(),
+            _ => size.text().replace('\n', " "),
+        };
+        lines.push(format!("#define {name} {text}"));
+    }
+    lines.join("\n")
+}
