@@ -1,8 +1,9 @@
-// What all four dialects have. The library is C++ in every dialect, and macros named LIB_… are private to it.
+// What all four dialects have. The library is C++ in every dialect, and macros named LIB_… are
+// private to it.
 //
-// A function whose parameters are gentype, genfloat or genint takes any number, float or integer, converts those
-// arguments to one type, and works on each component of a vector. Names that start with __ and have no definition
-// here are the intrinsics in sema/intrinsic.rs.
+// A function whose parameters are gentype, genfloat or genint takes any number, float or integer,
+// converts those arguments to one type, and works on each component of a vector. Names that start
+// with __ and have no definition here are the intrinsics in sema/intrinsic.rs.
 typedef int gentype;
 typedef float genfloat;
 typedef int genint;

@@ -168,7 +168,8 @@ uint4 sub_group_ballot(int holds) {
 }
 template <class T> T __lowest(T like) { if (__is_float(like)) return -INFINITY; else return __least(like); }
 template <class T> T __highest(T like) { if (__is_float(like)) return INFINITY; else return __most(like); }
-// Each sub-group scans its own lanes, then every lane joins the totals of the first `count` sub-groups to `start`.
+// Each sub-group scans its own lanes, then every lane joins the totals of the first `count`
+// sub-groups to `start`.
 #define LIB_COLLECTIVES(op, identity, combine)                                                                      \
     gentype sub_group_reduce_##op(gentype x) { return __reduce_##op(x); }                                           \
     gentype sub_group_scan_inclusive_##op(gentype x) { return __inclusive_##op(x); }                                \

@@ -1,6 +1,6 @@
 //! The syntax tree. Names are already qualified by their namespaces; nothing is typed yet.
 
-pub use super::token::Name;
+pub use crate::token::Name;
 use base::finding::Finding;
 use base::source::Span;
 use ir::{Op, Scalar};
@@ -29,12 +29,24 @@ pub enum TypeName {
     Auto,
     Scalar(Scalar),
     Vector(Scalar, u32),
-    Named(Name, Option<Vec<Argument>>, Span),
-    Member(Rc<TypeName>, Name),
+    Named {
+        name: Name,
+        arguments: Option<Vec<Argument>>,
+        span: Span,
+    },
+    /// `Owner::name`.
+    Member {
+        owner: Rc<TypeName>,
+        name: Name,
+    },
+    /// `decltype(expression)`.
     Of(Rc<Expr>),
     Pointer(Rc<TypeName>),
     Reference(Rc<TypeName>),
-    Array(Rc<TypeName>, Option<Rc<Expr>>),
+    Array {
+        element: Rc<TypeName>,
+        len: Option<Rc<Expr>>,
+    },
     Qualified(Rc<TypeName>, Qualifiers),
 }
 
@@ -53,34 +65,81 @@ pub struct Expr {
 
 #[derive(Debug)]
 pub enum ExprKind {
+    /// With the bits of its register.
     Literal(Scalar, u64),
     Text(Name),
-    Name(Name, Option<Vec<Argument>>),
+    Name {
+        name: Name,
+        arguments: Option<Vec<Argument>>,
+    },
     /// `Type::name`.
-    Scoped(TypeName, Name),
-    Member(Box<Expr>, Name, Option<Vec<Argument>>),
-    Index(Box<Expr>, Box<Expr>),
-    Call(Box<Expr>, Vec<Expr>),
-    /// `Type(a, b)`, `Type{a, b}` and OpenCL's `(int2)(a, b)`.
-    Construct(TypeName, Vec<Expr>),
-    Cast(TypeName, Box<Expr>),
-    List(Vec<(Option<Designator>, Expr)>),
+    Scoped {
+        owner: TypeName,
+        name: Name,
+    },
+    /// `object.name`. With `->`, the object is a dereference.
+    Member {
+        object: Box<Expr>,
+        name: Name,
+        arguments: Option<Vec<Argument>>,
+    },
+    Index {
+        base: Box<Expr>,
+        index: Box<Expr>,
+    },
+    Call {
+        callee: Box<Expr>,
+        arguments: Vec<Expr>,
+    },
+    /// `Type(a, b)`, and OpenCL's `(int2)(a, b)`.
+    Construct {
+        ty: TypeName,
+        arguments: Vec<Expr>,
+    },
+    /// Also `Type{a, b}`, whose operand is the braces.
+    Cast {
+        ty: TypeName,
+        operand: Box<Expr>,
+    },
+    Braces(Vec<Item>),
     Unary(Unary, Box<Expr>),
+    /// `++` or `--`, as `Add` or `Sub`.
     Increment {
         op: Op,
         target: Box<Expr>,
         is_prefix: bool,
     },
-    Binary(Op, Box<Expr>, Box<Expr>),
+    Binary {
+        op: Op,
+        left: Box<Expr>,
+        right: Box<Expr>,
+    },
     /// `&&` or `||`, as `And` or `Or`.
-    Logical(Op, Box<Expr>, Box<Expr>),
-    Assign(Option<Op>, Box<Expr>, Box<Expr>),
-    Conditional(Box<[Expr; 3]>),
-    Comma(Box<Expr>, Box<Expr>),
+    Logical {
+        op: Op,
+        left: Box<Expr>,
+        right: Box<Expr>,
+    },
+    /// Without an operation, plain `=`.
+    Assign {
+        op: Option<Op>,
+        target: Box<Expr>,
+        value: Box<Expr>,
+    },
+    Conditional {
+        condition: Box<Expr>,
+        then: Box<Expr>,
+        otherwise: Box<Expr>,
+    },
+    Comma {
+        first: Box<Expr>,
+        second: Box<Expr>,
+    },
     SizeOf(TypeName),
     AlignOf(TypeName),
     Lambda(Rc<Lambda>),
-    /// CUDA's `kernel<<<configuration>>>(arguments)`, and ISPC's `launch[configuration] task(arguments)`.
+    /// CUDA's `kernel<<<configuration>>>(arguments)`, and ISPC's
+    /// `launch[configuration] kernel(arguments)`.
     Launch {
         kernel: Box<Expr>,
         configuration: Vec<Expr>,
@@ -99,8 +158,11 @@ pub enum Unary {
 }
 
 impl Unary {
-    pub const ALL: [Unary; 6] =
-        [Self::Plus, Self::Minus, Self::Not, Self::Complement, Self::Dereference, Self::AddressOf];
+    pub fn with_symbol(symbol: &str) -> Option<Unary> {
+        use Unary::{AddressOf, Complement, Dereference, Minus, Not, Plus};
+        let all = [Plus, Minus, Not, Complement, Dereference, AddressOf];
+        all.into_iter().find(|unary| unary.symbol() == symbol)
+    }
 
     pub fn symbol(self) -> &'static str {
         match self {
@@ -114,6 +176,13 @@ impl Unary {
     }
 }
 
+/// One of the values in braces.
+#[derive(Debug)]
+pub struct Item {
+    pub designator: Option<Designator>,
+    pub value: Expr,
+}
+
 #[derive(Debug)]
 pub enum Designator {
     Field(Name),
@@ -123,18 +192,22 @@ pub enum Designator {
 #[derive(Debug)]
 pub struct Lambda {
     /// `[&]` or `[=]`.
-    pub takes_all_by_reference: Option<bool>,
+    pub default_mode: Option<CaptureMode>,
     pub captures: Vec<Capture>,
-    /// Every name that its body mentions.
-    pub mentions: Vec<Name>,
     pub function: Rc<Function>,
 }
 
 #[derive(Debug)]
 pub struct Capture {
     pub name: Name,
-    pub is_by_reference: bool,
+    pub mode: CaptureMode,
     pub value: Option<Expr>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum CaptureMode {
+    ByValue,
+    ByReference,
 }
 
 #[derive(Debug)]
@@ -151,22 +224,33 @@ pub enum StatementKind {
     Declarations(Vec<Declaration>),
     Block(Vec<Statement>),
     If {
-        condition: Box<Statement>,
+        condition: Condition,
         then: Box<Statement>,
         otherwise: Option<Box<Statement>>,
         is_constexpr: bool,
     },
     Loop(Box<Loop>),
-    /// `for (variable : array)`.
-    ForEachOf(Rc<Variable>, Expr, Box<Statement>),
+    /// `for (variable : range)`.
+    RangeFor {
+        variable: Rc<Variable>,
+        range: Expr,
+        body: Box<Statement>,
+    },
     Foreach {
         ranges: Vec<Range>,
         is_tiled: bool,
         body: Box<Statement>,
     },
     /// `foreach_unique`, or without values `foreach_active`.
-    ForeachUnique(Name, Option<Expr>, Box<Statement>),
-    Switch(Expr, Vec<Statement>),
+    ForeachUnique {
+        name: Name,
+        values: Option<Expr>,
+        body: Box<Statement>,
+    },
+    Switch {
+        selector: Expr,
+        body: Vec<Statement>,
+    },
     /// Without a value, `default`.
     Case(Option<Expr>),
     Label(Name),
@@ -174,6 +258,15 @@ pub enum StatementKind {
     Break,
     Continue,
     Return(Option<Expr>),
+}
+
+/// What an `if` or a loop tests, which is a step of its own.
+#[derive(Debug)]
+pub struct Condition {
+    pub holds: Expr,
+    /// These two are as for a [`Statement`].
+    pub span: Span,
+    pub expansion: Option<Name>,
 }
 
 /// `name = first ... end`, in ISPC's `foreach`.
@@ -184,14 +277,21 @@ pub struct Range {
     pub end: Expr,
 }
 
+/// `while` or `do`. A `for` is a block of its first statement and one of these.
 #[derive(Debug)]
 pub struct Loop {
-    pub condition: Option<Statement>,
+    pub condition: Option<Condition>,
     pub advance: Option<Statement>,
     pub body: Statement,
     pub tests_first: bool,
-    /// `#pragma unroll`, with its count.
-    pub unroll: Option<Option<Expr>>,
+    pub unroll: Option<Unroll>,
+}
+
+/// `#pragma unroll`.
+#[derive(Debug)]
+pub enum Unroll {
+    Wholly,
+    By(Expr),
 }
 
 #[derive(Clone, Debug)]
@@ -199,10 +299,21 @@ pub enum Declaration {
     Variable(Rc<Variable>),
     Function(Rc<Function>),
     Struct(Rc<Struct>),
-    Alias(Name, Rc<Vec<Generic>>, TypeName),
-    Assertion(Rc<Expr>, Name),
-    /// What was passed over as host code, with why it could not be read, in case a kernel needs it after all.
-    Unread(Name, Rc<Finding>),
+    /// `typedef` or `using`.
+    Alias {
+        name: Name,
+        generics: Rc<Vec<Generic>>,
+        ty: TypeName,
+    },
+    Assertion {
+        condition: Rc<Expr>,
+        message: Name,
+    },
+    /// What was passed over as host code. The error counts only if the name is needed after all.
+    Unread {
+        name: Name,
+        error: Rc<Finding>,
+    },
 }
 
 /// The words of a declaration that are no part of its type.
@@ -254,15 +365,23 @@ pub struct Function {
     pub result: TypeName,
     /// A method with `const` after its parameters.
     pub is_const: bool,
-    /// A constructor's member initialisers.
-    pub initialisers: Vec<(Name, Vec<Expr>)>,
+    pub initialisers: Vec<MemberInitialiser>,
     pub body: Option<Vec<Statement>>,
     /// The syntax errors of a body that may be host code, which count only if it is run.
     pub errors: Vec<Finding>,
+    /// Every word of its body, once.
     pub mentions: Vec<Name>,
     pub is_library: bool,
 }
 
+/// `name(arguments)`, before a constructor's body.
+#[derive(Debug)]
+pub struct MemberInitialiser {
+    pub name: Name,
+    pub arguments: Vec<Expr>,
+}
+
+// The names of functions that are written without one.
 pub const CONSTRUCTOR: &str = "operator new";
 pub const CALL: &str = "operator()";
 pub const LAMBDA: &str = "lambda";
@@ -282,6 +401,10 @@ pub struct Struct {
 }
 
 impl TypeName {
+    pub fn named(name: Name, span: Span) -> TypeName {
+        TypeName::Named { name, arguments: None, span }
+    }
+
     pub fn qualified(self, qualifiers: Qualifiers) -> TypeName {
         if qualifiers == Qualifiers::default() {
             self
@@ -305,32 +428,41 @@ impl TypeName {
 
     /// Whether it is just this name, qualified or not.
     pub fn is_named(&self, name: &str) -> bool {
-        matches!(self.unqualified(), TypeName::Named(own, None, _) if **own == *name)
-    }
-}
-
-impl Statement {
-    /// That of a condition, which the parser always makes from one.
-    pub fn expression(&self) -> &Expr {
-        match &self.kind {
-            StatementKind::Expr(expr) => expr,
-            _ => unreachable!("a condition is an expression"),
+        match self.unqualified() {
+            TypeName::Named { name: own, arguments: None, .. } => **own == *name,
+            _ => false,
         }
     }
 }
 
+impl ExprKind {
+    pub fn name(name: Name) -> ExprKind {
+        ExprKind::Name { name, arguments: None }
+    }
+}
+
 impl Declaration {
+    /// An alias that is no template.
+    pub fn alias(name: Name, ty: TypeName) -> Declaration {
+        Declaration::Alias { name, generics: Rc::default(), ty }
+    }
+
     pub fn name(&self) -> Name {
         match self {
-            Declaration::Variable(it) => it.name.clone(),
-            Declaration::Function(it) => it.name.clone(),
-            Declaration::Struct(it) => it.name.clone(),
-            Declaration::Alias(name, ..) | Declaration::Unread(name, _) => name.clone(),
-            Declaration::Assertion(..) => Name::default(),
+            Declaration::Variable(variable) => variable.name.clone(),
+            Declaration::Function(function) => function.name.clone(),
+            Declaration::Struct(definition) => definition.name.clone(),
+            Declaration::Alias { name, .. } | Declaration::Unread { name, .. } => name.clone(),
+            Declaration::Assertion { .. } => Name::default(),
         }
     }
 
     pub fn function(&self) -> Option<&Rc<Function>> {
         if let Declaration::Function(function) = self { Some(function) } else { None }
+    }
+
+    /// The error that kept it from being read.
+    pub fn why_unread(&self) -> Option<&Finding> {
+        if let Declaration::Unread { error, .. } = self { Some(error) } else { None }
     }
 }

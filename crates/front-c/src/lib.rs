@@ -11,7 +11,6 @@
 
 mod ast;
 mod constant;
-mod include;
 mod layout;
 mod library;
 mod lower;

@@ -14,7 +14,7 @@ const CPP: &str = include_str!("../library/cpp.h");
 
 pub struct Library {
     pub macros: Macros,
-    pub names: parse::Scope,
+    pub names: parse::Names,
     pub globals: Globals,
 }
 
@@ -53,7 +53,7 @@ impl Library {
         let tokens = token::lines(&headers(language).concat(), |_| Span::default())
             .and_then(|lines| preprocessor.run(lines))
             .expect("the library is well formed");
-        let parsed = parse::parse(tokens, language, None);
+        let parsed = parse::library(tokens, language);
         assert_eq!(parsed.errors, [], "the library is well formed");
         preprocessor.macros.retain(|name, _| !name.starts_with("LIB_"));
         let globals = Globals::new(parsed.declarations);

@@ -1,7 +1,7 @@
 //! What a file's own host code says of a launch, for running the kernel alone.
 //!
-//! The host's statements are walked once, in order, into every block. Variables keep the values that
-//! are constant, so `int blocks = (n + 255) / 256` is known if `n` is.
+//! The host's statements are walked once, in order, into every block. Variables keep the values
+//! that are constant, so `int blocks = (n + 255) / 256` is known if `n` is.
 
 use crate::constant::Evaluator;
 use crate::tree::{Expr, ExprKind, FunctionId, Launch, LocalId, Module, Statement, StatementKind};

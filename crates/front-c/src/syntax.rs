@@ -1,4 +1,12 @@
 //! A source once it is preprocessed and parsed.
+//!
+//! A CUDA or AMP file mixes kernels with host code, which may use any of C++. What the parser could
+//! not read of that does not stop the file from being read here. It stays as an unread declaration,
+//! or as a function's errors, and counts only where analysis needs that name or reaches that
+//! function. The exception is a file that would be left with nothing to run.
+//!
+//! The [`Library`] is parsed once, apart from every source. A source starts with the library's
+//! macros and names, and its own declarations come before the library's when a name is looked up.
 
 use crate::ast::{Argument, Declaration, Function, Name, Variable};
 use crate::library::Library;
@@ -47,10 +55,12 @@ impl Globals {
 
     /// The error that kept the declaration of `name` from being read, if one did.
     pub fn why_unread(&self, name: &str) -> Option<&Finding> {
-        self.by_name.get(name)?.iter().find_map(|declaration| match declaration {
-            Declaration::Unread(_, error) => Some(&**error),
-            _ => None,
-        })
+        self.by_name.get(name)?.iter().find_map(Declaration::why_unread)
+    }
+
+    /// The errors of all that were passed over.
+    fn unread(&self) -> impl Iterator<Item = &Finding> {
+        self.in_order.iter().filter_map(Declaration::why_unread)
     }
 }
 
@@ -71,7 +81,7 @@ pub struct Syntax {
     pub globals: Globals,
     /// The headers that it asks for, and that neither its files nor the library stand for.
     pub missing_headers: Vec<Include>,
-    names: parse::Scope,
+    names: parse::Names,
     macros: Macros,
 }
 
@@ -90,7 +100,7 @@ impl Syntax {
         }
         preprocessor.run(token::lines(&predefined(experiment, setup), |_| Span::default())?)?;
         let lines = token::lines(source.text(), |range| Span::new(range.start, range.end))?;
-        let parsed = parse::parse(preprocessor.run(lines)?, language, Some(&library.names));
+        let parsed = parse::source(preprocessor.run(lines)?, language, &library.names);
         let is_program = experiment.main.is_some();
         let missing = preprocessor.missing_headers.iter().find(|include| include.is_quoted);
         if let Some(include) = missing.filter(|_| is_program) {
@@ -111,20 +121,18 @@ impl Syntax {
             macros: preprocessor.macros,
         };
         // Without a kernel, what looked like host code was probably meant to be one.
-        let is_unread = |own: &&Declaration| matches!(own, Declaration::Unread(..));
-        match syntax.globals.in_order.iter().rfind(is_unread) {
-            Some(Declaration::Unread(_, error))
-                if syntax.kernels().is_empty() && !syntax.has_main() =>
-            {
-                Err(Failure::Kernel(vec![Finding::clone(error)]))
-            }
-            _ => Ok(syntax),
+        if let Some(error) = syntax.globals.unread().last()
+            && syntax.kernels().is_empty()
+            && !syntax.has_main()
+        {
+            return Err(Failure::Kernel(vec![error.clone()]));
         }
+        Ok(syntax)
     }
 
     /// Whether no declaration was passed over.
     pub fn is_all_parsed(&self) -> bool {
-        !self.globals.in_order.iter().any(|own| matches!(own, Declaration::Unread(..)))
+        self.globals.unread().next().is_none()
     }
 
     pub fn main(&self) -> Option<&Rc<Function>> {
@@ -169,7 +177,7 @@ impl Syntax {
         }
         let lines = token::lines(text, |_| span)?;
         let tokens = Preprocessor::new(self.macros.clone(), &self.source).run(lines)?;
-        parse::template_arguments(tokens, self.language, &self.library.names, self.names.clone())
+        parse::template_arguments(tokens, self.language, &self.library.names, &self.names)
     }
 }
 

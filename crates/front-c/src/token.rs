@@ -1,9 +1,16 @@
 //! The tokens of the C family.
+//!
+//! Keywords are only words here, and a number is anything that starts like one: what they mean
+//! depends on the dialect, which the parser knows.
 
+use crate::Found;
 use base::finding::Finding;
 use base::source::Span;
 use logos::{Lexer, Logos};
+use std::ops::Range;
 use std::rc::Rc;
+
+pub type Name = Rc<str>;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -24,47 +31,11 @@ pub enum Kind {
     Space,
     #[token("\n")]
     Newline,
+    /// What no rule matches. It is an error only if it reaches the parser.
     Other,
     /// After the last token, or after the expansion of the macro that its text names.
     End,
 }
-
-/// Stops before ISPC's `...`, as in `0...n`.
-fn number(lexer: &mut Lexer<Kind>) {
-    let (rest, mut at) = (lexer.remainder().as_bytes(), 0);
-    while let Some(&byte) = rest.get(at).filter(|_| !rest[at..].starts_with(b"...")) {
-        let is_sign = b"+-".contains(&byte)
-            && at > 0
-            && (b"eEpP".contains(&rest[at - 1])
-                || (rest[at - 1] == b'd' && rest[..at].contains(&b'.')));
-        let is_separator = byte == b'\'' && rest.get(at + 1).is_some_and(u8::is_ascii_alphanumeric);
-        if !(byte.is_ascii_alphanumeric() || b"._".contains(&byte) || is_sign || is_separator) {
-            break;
-        }
-        at += 1;
-    }
-    lexer.bump(at);
-}
-
-fn raw_string(lexer: &mut Lexer<Kind>) -> bool {
-    let closing = lexer
-        .remainder()
-        .split_once('(')
-        .map(|(delimiter, _)| format!("){delimiter}\""))
-        .unwrap_or_default();
-    lexer
-        .remainder()
-        .find(&closing)
-        .filter(|_| !closing.is_empty())
-        .map(|end| lexer.bump(end + closing.len()))
-        .is_some()
-}
-
-fn block_comment(lexer: &mut Lexer<Kind>) -> bool {
-    lexer.remainder().find("*/").map(|end| lexer.bump(end + 2)).is_some()
-}
-
-pub type Name = Rc<str>;
 
 #[derive(Clone, Debug)]
 pub struct Token {
@@ -73,10 +44,16 @@ pub struct Token {
     /// For a token from a macro's body, that of the macro's use. Empty in the library.
     pub span: Span,
     pub follows_space: bool,
-    /// The macro whose body it comes from, and the span of the outermost use.
-    pub origin: Option<(Name, Span)>,
+    pub origin: Option<Origin>,
     /// It names a macro, but was met inside that macro's own expansion.
     pub is_spent: bool,
+}
+
+/// The outermost use of a macro that a token has come from.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    pub name: Name,
+    pub span: Span,
 }
 
 impl Token {
@@ -87,30 +64,32 @@ impl Token {
     pub fn is(&self, text: &str) -> bool {
         self.kind != Kind::End && *self.text == *text
     }
+
+    pub fn is_any(&self, texts: &[&str]) -> bool {
+        texts.iter().any(|text| self.is(text))
+    }
 }
 
 /// The tokens of each line. `place` gives the span of a range of `text`.
-pub fn lines(
-    text: &str,
-    place: impl Fn(std::ops::Range<usize>) -> Span,
-) -> Result<Vec<Vec<Token>>, Box<Finding>> {
-    let (mut lines, mut line, mut follows_space) = (vec![], vec![], true);
+pub fn lines(text: &str, place: impl Fn(Range<usize>) -> Span) -> Found<Vec<Vec<Token>>> {
+    let mut lines = vec![];
+    let mut line = vec![];
+    let mut follows_space = true;
     for (kind, range) in Kind::lexer(text).spanned() {
+        let kind = kind.unwrap_or(Kind::Other);
         match kind {
-            Ok(Kind::Space) => {}
-            Ok(Kind::Newline) => lines.push(std::mem::take(&mut line)),
-            Err(()) if text[range.start..].starts_with("/*") => {
-                return Err(Finding::error(
-                    place(range),
-                    "This comment never ends: there is no `*/` after it.",
-                ));
+            Kind::Space => {}
+            Kind::Newline => lines.push(std::mem::take(&mut line)),
+            Kind::Other if text[range.start..].starts_with("/*") => {
+                let message = "This comment never ends: there is no `*/` after it.";
+                return Err(Finding::error(place(range), message));
             }
-            _ => line.push(Token {
-                follows_space,
-                ..Token::new(kind.unwrap_or(Kind::Other), &text[range.clone()], place(range))
-            }),
+            _ => {
+                let token = Token::new(kind, &text[range.clone()], place(range));
+                line.push(Token { follows_space, ..token });
+            }
         }
-        follows_space = matches!(kind, Ok(Kind::Space | Kind::Newline));
+        follows_space = matches!(kind, Kind::Space | Kind::Newline);
     }
     lines.push(line);
     Ok(lines)
@@ -118,33 +97,105 @@ pub fn lines(
 
 /// Tokens written out again, on one line.
 pub fn spell(tokens: &[Token]) -> String {
-    let spaced =
-        tokens.iter().flat_map(|token| [if token.follows_space { " " } else { "" }, &token.text]);
-    spaced.collect::<String>().trim_start().to_owned()
+    let mut text = String::new();
+    for token in tokens {
+        if token.follows_space && !text.is_empty() {
+            text.push(' ');
+        }
+        text += &token.text;
+    }
+    text
 }
 
 /// The characters between a literal's quotes.
 pub fn unescape(literal: &str) -> String {
-    if let (true, Some(open), Some(close)) =
-        (literal.starts_with('R'), literal.find('('), literal.rfind(')'))
+    if literal.starts_with('R')
+        && let (Some(open), Some(close)) = (literal.find('('), literal.rfind(')'))
     {
         return literal.get(open + 1..close).unwrap_or_default().into();
     }
-    let (mut rest, mut text) = (&literal[1..literal.len() - 1], String::new());
-    while let Some((before, after)) = rest.split_once('\\') {
-        text += before;
-        let (digits, radix, most) =
-            after.strip_prefix('x').map_or((after, 8, 3), |digits| (digits, 16, 2));
-        let len = digits.chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
-        let letter = after.chars().next().unwrap_or('\\');
-        let control = "abtnvfr".find(letter).map(|position| char::from(position as u8 + 7));
-        match u8::from_str_radix(&digits[..len], radix) {
-            Ok(code) => (text, rest) = (format!("{text}{}", char::from(code)), &digits[len..]),
-            Err(_) => {
-                text.extend((letter != '\n').then_some(control.unwrap_or(letter)));
-                rest = after.get(letter.len_utf8()..).unwrap_or_default();
-            }
+    let mut text = String::new();
+    let mut rest = &literal[1..literal.len() - 1];
+    while let Some((plain, escaped)) = rest.split_once('\\') {
+        text += plain;
+        if let Some((character, after)) = numeric_escape(escaped) {
+            text.push(character);
+            rest = after;
+            continue;
         }
+        let mut letters = escaped.chars();
+        match letters.next().unwrap_or('\\') {
+            // The literal goes on in the next line.
+            '\n' => {}
+            letter => text.push(escaped_letter(letter)),
+        }
+        rest = letters.as_str();
     }
     text + rest
+}
+
+/// The character that `x41` or `101` at the start of `escaped` stands for, and what follows it.
+fn numeric_escape(escaped: &str) -> Option<(char, &str)> {
+    let (digits, radix, most_digits) = match escaped.strip_prefix('x') {
+        Some(digits) => (digits, 16, 2),
+        None => (escaped, 8, 3),
+    };
+    let len = digits.chars().take(most_digits).take_while(|digit| digit.is_digit(radix)).count();
+    let code = u8::from_str_radix(&digits[..len], radix).ok()?;
+    Some((char::from(code), &digits[len..]))
+}
+
+fn escaped_letter(letter: char) -> char {
+    match letter {
+        'a' => '\x07',
+        'b' => '\x08',
+        't' => '\t',
+        'n' => '\n',
+        'v' => '\x0b',
+        'f' => '\x0c',
+        'r' => '\r',
+        other => other,
+    }
+}
+
+/// Takes the rest of a number. It stops before ISPC's `...`, as in `0...n`.
+fn number(lexer: &mut Lexer<Kind>) {
+    let rest = lexer.remainder().as_bytes();
+    let mut len = 0;
+    while continues_number(&rest[..len], &rest[len..]) {
+        len += 1;
+    }
+    lexer.bump(len);
+}
+
+fn continues_number(taken: &[u8], rest: &[u8]) -> bool {
+    match rest {
+        [] | [b'.', b'.', b'.', ..] => false,
+        [b'+' | b'-', ..] => match taken.last() {
+            Some(b'e' | b'E' | b'p' | b'P') => true,
+            // The exponent of ISPC's doubles, as in `1.5d-3`.
+            Some(b'd') => taken.contains(&b'.'),
+            _ => false,
+        },
+        // A separator, as in `1'000`.
+        [b'\'', next, ..] => next.is_ascii_alphanumeric(),
+        [byte, ..] => byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_'),
+    }
+}
+
+/// Takes the rest of `R"delimiter(…)delimiter"`.
+fn raw_string(lexer: &mut Lexer<Kind>) -> bool {
+    let Some((delimiter, _)) = lexer.remainder().split_once('(') else { return false };
+    take_through(lexer, &format!("){delimiter}\""))
+}
+
+fn block_comment(lexer: &mut Lexer<Kind>) -> bool {
+    take_through(lexer, "*/")
+}
+
+/// Returns whether `closing` is there.
+fn take_through(lexer: &mut Lexer<Kind>, closing: &str) -> bool {
+    let Some(start) = lexer.remainder().find(closing) else { return false };
+    lexer.bump(start + closing.len());
+    true
 }

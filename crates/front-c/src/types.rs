@@ -1,7 +1,7 @@
 //! The types of the C family, once names and templates are resolved.
 
-use super::ast::{AddressSpace, Qualifiers, TypeName};
-use experiment::Language;
+use crate::ast::{AddressSpace, Qualifiers, TypeName};
+use base::language::Language;
 use ir::Scalar;
 use std::rc::Rc;
 
@@ -120,9 +120,11 @@ impl Type {
     /// Whether the two differ in qualifiers at most.
     pub fn is_like(&self, other: &Type) -> bool {
         match (&self.kind, &other.kind) {
-            (Kind::Pointer(a), Kind::Pointer(b)) => a.is_like(b),
-            (Kind::Array(a, len), Kind::Array(b, other_len)) => len == other_len && a.is_like(b),
-            (a, b) => a == b,
+            (Kind::Pointer(target), Kind::Pointer(other)) => target.is_like(other),
+            (Kind::Array(element, len), Kind::Array(other, other_len)) => {
+                len == other_len && element.is_like(other)
+            }
+            (kind, other) => kind == other,
         }
     }
 }
@@ -137,68 +139,87 @@ pub fn promoted(scalar: Scalar, language: Language) -> Scalar {
 }
 
 /// The type in which an operator works on these two.
-pub fn common(a: Scalar, b: Scalar, language: Language) -> Scalar {
-    let [a, b] = [a, b].map(|scalar| promoted(scalar, language));
-    let outranks_float =
-        language == Language::Ispc && a.max(b) == Scalar::F32 && a.min(b).size() == 8;
-    if outranks_float { a.min(b) } else { a.max(b) }
+pub fn common(first: Scalar, second: Scalar, language: Language) -> Scalar {
+    let lower = promoted(first, language).min(promoted(second, language));
+    let higher = promoted(first, language).max(promoted(second, language));
+    // ISPC ranks the 64-bit integers above `float`.
+    let outranks_float = language == Language::Ispc && higher == Scalar::F32 && lower.size() == 8;
+    if outranks_float { lower } else { higher }
 }
 
 pub fn scalar_name(scalar: Scalar, language: Language) -> &'static str {
-    let (ispc, opencl, cpp) = match scalar {
-        Scalar::Bool => return "bool",
-        Scalar::F16 => return "half",
-        Scalar::F32 => return "float",
-        Scalar::F64 => return "double",
-        Scalar::I8 => ("int8", "char", "char"),
-        Scalar::U8 => ("uint8", "uchar", "unsigned char"),
-        Scalar::I16 => ("int16", "short", "short"),
-        Scalar::U16 => ("uint16", "ushort", "unsigned short"),
-        Scalar::I32 => ("int", "int", "int"),
-        Scalar::U32 => ("uint", "uint", "unsigned"),
-        Scalar::I64 => ("int64", "long", "long long"),
-        Scalar::U64 => ("uint64", "ulong", "unsigned long long"),
-    };
-    match language {
-        Language::Ispc => ispc,
-        Language::Opencl => opencl,
-        _ => cpp,
+    match (scalar, language) {
+        (Scalar::Bool, _) => "bool",
+        (Scalar::I8, Language::Ispc) => "int8",
+        (Scalar::I8, _) => "char",
+        (Scalar::U8, Language::Ispc) => "uint8",
+        (Scalar::U8, Language::Opencl) => "uchar",
+        (Scalar::U8, _) => "unsigned char",
+        (Scalar::I16, Language::Ispc) => "int16",
+        (Scalar::I16, _) => "short",
+        (Scalar::U16, Language::Ispc) => "uint16",
+        (Scalar::U16, Language::Opencl) => "ushort",
+        (Scalar::U16, _) => "unsigned short",
+        (Scalar::I32, _) => "int",
+        (Scalar::U32, Language::Ispc | Language::Opencl) => "uint",
+        (Scalar::U32, _) => "unsigned",
+        (Scalar::I64, Language::Ispc) => "int64",
+        (Scalar::I64, Language::Opencl) => "long",
+        (Scalar::I64, _) => "long long",
+        (Scalar::U64, Language::Ispc) => "uint64",
+        (Scalar::U64, Language::Opencl) => "ulong",
+        (Scalar::U64, _) => "unsigned long long",
+        (Scalar::F16, _) => "half",
+        (Scalar::F32, _) => "float",
+        (Scalar::F64, _) => "double",
     }
 }
 
-/// The built-in vector type of this name, such as `float4`.
-pub fn vector_named(name: &str, language: Language) -> Option<(Scalar, u32)> {
-    let (stem, digits) = name.split_at(name.find(|c: char| c.is_ascii_digit())?);
-    let lengths: &[&str] = match language {
-        Language::Opencl => &["2", "3", "4", "8", "16"],
-        Language::Cuda => &["1", "2", "3", "4"],
-        _ => &[],
-    };
-    Some((component_named(stem).filter(|_| lengths.contains(&digits))?, digits.parse().ok()?))
-}
+/// How the names of the built-in vector types start.
+const COMPONENTS: [(&str, Scalar); 12] = [
+    ("char", Scalar::I8),
+    ("uchar", Scalar::U8),
+    ("short", Scalar::I16),
+    ("ushort", Scalar::U16),
+    ("int", Scalar::I32),
+    ("uint", Scalar::U32),
+    ("long", Scalar::I64),
+    ("ulong", Scalar::U64),
+    ("longlong", Scalar::I64),
+    ("ulonglong", Scalar::U64),
+    ("float", Scalar::F32),
+    ("double", Scalar::F64),
+];
 
-/// The types that have a name but no keyword.
-pub fn predeclared(language: Language) -> Vec<(String, TypeName)> {
-    let stems = Scalar::ALL
-        .map(|scalar| scalar_name(scalar, Language::Opencl))
-        .into_iter()
-        .chain(["longlong", "ulonglong"]);
-    let names = stems.flat_map(|stem| [1, 2, 3, 4, 8, 16].map(|len| format!("{stem}{len}")));
-    let vectors = names.filter_map(|name| {
-        vector_named(&name, language).map(|(scalar, len)| (name, TypeName::Vector(scalar, len)))
-    });
-    vectors
-        .chain([(
-            if language == Language::Opencl { "half" } else { "__f16" }.into(),
-            TypeName::Scalar(Scalar::F16),
-        )])
-        .collect()
+fn vector_lengths(language: Language) -> &'static [u32] {
+    match language {
+        Language::Opencl => &[2, 3, 4, 8, 16],
+        Language::Cuda => &[1, 2, 3, 4],
+        Language::Ispc | Language::Amp | Language::Wgsl => &[],
+    }
 }
 
 pub fn component_named(name: &str) -> Option<Scalar> {
-    let name = name.strip_suffix("long").filter(|stem| stem.ends_with("long")).unwrap_or(name);
-    Scalar::ALL[1..]
-        .iter()
-        .copied()
-        .find(|&scalar| scalar != Scalar::F16 && scalar_name(scalar, Language::Opencl) == name)
+    COMPONENTS.into_iter().find(|(own, _)| *own == name).map(|(_, scalar)| scalar)
+}
+
+/// The component and the length of the built-in vector type of this name, such as `float4`.
+pub fn vector_named(name: &str, language: Language) -> Option<(Scalar, u32)> {
+    let first_digit = name.find(|character: char| character.is_ascii_digit())?;
+    let (stem, digits) = name.split_at(first_digit);
+    let len = vector_lengths(language).iter().find(|len| len.to_string() == digits)?;
+    Some((component_named(stem)?, *len))
+}
+
+/// The types that have a name but no keyword, and that the library cannot define itself.
+pub fn predeclared(language: Language) -> Vec<(String, TypeName)> {
+    let mut types = vec![];
+    for (stem, scalar) in COMPONENTS {
+        for &len in vector_lengths(language) {
+            types.push((format!("{stem}{len}"), TypeName::Vector(scalar, len)));
+        }
+    }
+    let half = if language == Language::Opencl { "half" } else { "__f16" };
+    types.push((half.to_owned(), TypeName::Scalar(Scalar::F16)));
+    types
 }

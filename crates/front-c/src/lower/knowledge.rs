@@ -1,16 +1,16 @@
 //! What is known of variables while they are lowered.
 //!
-//! **Epochs.** A pointer must be traced to its memory, and a launch needs its size, so the constants
-//! in some variables are followed. An epoch is a stretch of code that runs straight through: each
-//! branch and each loop begins a new one. A variable's contents stay known as long as every store to
-//! it is in the epoch of its declaration.
+//! **Epochs.** A pointer must be traced to its memory, and a launch needs its size, so the
+//! constants in some variables are followed. An epoch is a stretch of code that runs straight
+//! through: each branch and each loop begins a new one. A variable's contents stay known as long as
+//! every store to it is in the epoch of its declaration.
 //!
 //! **Masks.** In ISPC a uniform variable is one for the whole gang. Each lane can keep its own copy
-//! as long as all lanes assign it together, which is so if no more varying branches and loops (masks)
-//! enclose the assignment than enclosed the declaration.
+//! as long as all lanes assign it together, which is so if no more varying branches and loops
+//! (masks) enclose the assignment than enclosed the declaration.
 //!
-//! **Marks.** The walk assumes the best of what it has not yet seen: at the top of a loop it reads a
-//! constant that the bottom may change. When an assumption fails it leaves a [`Mark`] on the
+//! **Marks.** The walk assumes the best of what it has not yet seen: at the top of a loop it reads
+//! a constant that the bottom may change. When an assumption fails it leaves a [`Mark`] on the
 //! declaration, and the whole body is lowered again with that known. Marks only accumulate, so this
 //! ends, usually at the second walk.
 

@@ -1,7 +1,7 @@
 //! From the [typed tree](crate::tree) to the IR.
 //!
-//! A kernel becomes one flat body: every call is inlined, and every vector and struct is taken apart
-//! into scalars. A program's host code goes through the same walk, but keeps its functions.
+//! A kernel becomes one flat body: every call is inlined, and every vector and struct is taken
+//! apart into scalars. A program's host code goes through the same walk, but keeps its functions.
 //!
 //! An expression is lowered for one of three things: its [registers](Lowerer::registers), its
 //! [place](Lowerer::place), or its [effect](Lowerer::effect). Every variable starts in a memory of

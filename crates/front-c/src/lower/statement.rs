@@ -255,7 +255,8 @@ impl Lowerer<'_> {
         })
     }
 
-    /// Leaves by `exit` once `counter` has reached `end`. Otherwise gives its value, and advances it.
+    /// Leaves by `exit` once `counter` has reached `end`. Otherwise gives its value, and advances
+    /// it.
     pub(super) fn count_up(&mut self, counter: Reg, by: u32, exit: Label, end: Reg) -> Reg {
         let current = self.builder.unary(Op::Copy, counter);
         let is_done = self.builder.binary(Op::Ge, current, end);

@@ -14,7 +14,8 @@ use experiment::Parameter;
 use ir::{Contents, Inst, Memory, MemoryId, Reg, Space};
 
 impl Lowerer<'_> {
-    /// Storage for a variable of one lane, or in ISPC of one gang. `follows` lets its constants fold.
+    /// Storage for a variable of one lane, or in ISPC of one gang. `follows` lets its constants
+    /// fold.
     pub(super) fn variable(&mut self, name: &Name, ty: &Type, follows: bool) -> Place {
         let declared = Declared { name: name.clone(), span: self.builder.span };
         let is_uniform = self.is(Language::Ispc) && !ty.varies() && !name.is_empty();

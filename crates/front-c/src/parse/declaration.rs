@@ -1,241 +1,149 @@
-//! Declarations of variables, functions, templates and namespaces.
+//! Declarations, in a file, a struct or a block.
+//!
+//! One starts with [specifiers](super::specifier), such as `static const int`, and goes on with a
+//! declarator for each name, such as `*rows[4]`. Only what follows a name tells whether it is a
+//! function's.
 
-use super::*;
+use super::Parser;
+use super::function::Head;
+use super::names::Meaning;
+use super::type_name::Declarator;
+use crate::Found;
+use crate::ast::{Declaration, Expr, ExprKind, Generic, Name, Specifiers, Variable};
+use crate::token::Kind;
+use base::finding::Finding;
+use std::rc::Rc;
 
-/// A function, up to its parameters.
-pub(super) struct Head {
-    pub name: Name,
-    pub span: Span,
-    pub ty: TypeName,
-    pub specifiers: Specifiers,
-    pub specialises: Option<Vec<Argument>>,
-}
+const ASSERTION_WORDS: [&str; 2] = ["static_assert", "_Static_assert"];
 
-impl Default for Head {
-    fn default() -> Head {
-        Head {
-            name: Name::default(),
-            span: Span::default(),
-            ty: TypeName::Void,
-            specifiers: Specifiers::default(),
-            specialises: None,
-        }
-    }
-}
-
+/// Where a declaration stands.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Place<'a> {
     File,
     Block,
+    /// With the struct's name.
     Struct(&'a str),
 }
 
-/// The struct or the function that `tokens` seem meant to declare.
-fn declared_name(tokens: &[Token]) -> Option<Name> {
-    let mut heading = tokens.array_windows().take_while(|[token, _]| !token.is("{"));
-    heading.find_map(|[token, next]| {
-        let is_struct = token.is("struct") || token.is("class");
-        if is_struct { Some(next.text.clone()) } else { next.is("(").then(|| token.text.clone()) }
-    })
+/// What `template <…>` says of the declaration after it.
+pub(super) struct Template {
+    pub generics: Rc<Vec<Generic>>,
+    /// It is `template <>`.
+    pub is_specialisation: bool,
+    /// The scope that the declared name goes in, which is outside that of the generics.
+    pub home: usize,
 }
 
 impl Parser<'_> {
-    /// A declaration outside any function. One that cannot be read and may be host code is passed over.
-    pub(super) fn external(&mut self, found: &mut Vec<Declaration>) {
-        let (start, errors) = (self.at, self.errors.len());
-        let Err(error) = self.bracketed(false, |parser| parser.namespace_or_declaration(found))
-        else {
-            return;
-        };
-        let failed_at = self.at;
-        self.recover(start);
-        let tokens = &self.tokens[start..self.at.max(failed_at + 1)];
-        let marks = ["__global__", "__device__", "__constant__", "__shared__", "restrict"];
-        let is_marked = |token: &Token| token.kind == Kind::Other || marks.contains(&&*token.text);
-        if !self.language.is_cpp()
-            || self.library.is_none()
-            || tokens.iter().any(is_marked)
-            || tokens[0].is("}")
-        {
-            self.errors.push(*error);
-        } else {
-            let name = declared_name(tokens);
-            found.push(Declaration::Unread(name.unwrap_or_default(), Rc::new(*error)));
-            self.errors.truncate(errors);
-        }
-    }
-
-    fn namespace_or_declaration(&mut self, found: &mut Vec<Declaration>) -> Found<()> {
-        let (prefix, visible) = (self.prefix.clone(), self.visible.len());
-        if self.sees("extern") && self.ahead(1).kind == Kind::Text && self.ahead(2).is("{") {
-            self.at += 2;
-        } else if self.is_cpp()
-            && self.sees("namespace")
-            && !self.ahead(2).is("=")
-            && self.eat("namespace")
-        {
-            while !self.sees("{") {
-                let name = self.word()?;
-                let inner = format!("{}{name}::", self.prefix);
-                self.declare(&name, Meaning::Namespace(inner.as_str().into()));
-                self.visible.push(inner.clone());
-                self.prefix = inner;
-                self.eat("::");
-            }
-        } else {
-            return self.declaration(found, Place::File);
-        }
-        self.expect("{")?;
-        while !self.sees("}") && self.peek().kind != Kind::End {
-            self.external(found);
-        }
-        self.prefix = prefix;
-        self.visible.truncate(visible);
-        self.expect("}")
+    pub(super) fn no_template(&self) -> Template {
+        Template { generics: Rc::default(), is_specialisation: false, home: self.innermost_scope() }
     }
 
     pub(super) fn sees_declaration(&mut self) -> bool {
-        let is_unknown_type = |parser: &mut Self| {
-            parser.path().is_ok() && parser.peek().kind == Kind::Word && !parser.sees("volatile")
-        };
-        ["static_assert", "_Static_assert"].contains(&&*self.peek().text)
-            || (self.language == Language::Ispc && self.sees("soa"))
-            || (self.is_cpp() && (self.sees("using") || self.sees("namespace")))
+        self.sees_any(&ASSERTION_WORDS)
+            || (self.is_ispc() && self.sees("soa"))
+            || self.sees_using()
             || self.sees_type_alone()
-            || (!["launch", "delete", "new"].contains(&&*self.peek().text)
-                && self.look(is_unknown_type))
+            || self.sees_unknown_type()
     }
 
+    fn sees_using(&self) -> bool {
+        self.is_cpp() && self.sees_any(&["using", "namespace"])
+    }
+
+    /// Two names in a row can only be meant as a declaration, as in `flaot x`.
+    fn sees_unknown_type(&mut self) -> bool {
+        !self.sees_any(&["launch", "delete", "new"])
+            && self.look(|parser| {
+                parser.path().is_ok() && parser.sees_word() && !parser.sees("volatile")
+            })
+    }
+
+    /// ";" | assertion | template | using | specifiers declarators
     pub(super) fn declaration(&mut self, found: &mut Vec<Declaration>, place: Place) -> Found<()> {
         if self.eat(";") {
-            return Ok(());
-        } else if !self.is_cpp()
-            && self.language == Language::Ispc
-            && ["template", "soa", "unmasked"].contains(&&*self.peek().text)
+            Ok(())
+        } else if self.is_ispc()
+            && !self.is_cpp()
+            && self.sees_any(&["template", "soa", "unmasked"])
         {
-            return Err(Finding::unsupported(
-                self.peek().span,
-                format!("ISPC's `{}`", self.peek().text),
-            ));
-        } else if self.eat("static_assert") || self.eat("_Static_assert") {
-            self.expect("(")?;
-            let condition = self.assignment()?;
-            self.eat(",");
-            found.push(Declaration::Assertion(condition.into(), self.text()));
-            self.expect(")")?;
-            return self.expect(";");
+            self.unsupported(format!("ISPC's `{}`", self.peek().text))
+        } else if self.sees_any(&ASSERTION_WORDS) {
+            self.assertion(found)
         } else if self.is_cpp() && self.eat("template") {
-            // An explicit instantiation says nothing that a use would not.
-            if !self.eat("<") {
-                self.recover(self.at);
-                return Ok(());
-            }
-            let start = found.len();
-            let scope = self.scopes.len() - 1;
-            self.scoped(|parser| {
-                let generics = parser.list(">", Self::generic)?;
-                parser.templated(found, place, scope, &generics.into())
-            })?;
-            if let (Place::Struct(_), [Declaration::Function(method)]) = (place, &found[start..]) {
-                self.scopes[0].insert(format!(".{}", method.name).into(), Meaning::Template);
-            }
-            return Ok(());
+            self.template(found, place)
+        } else {
+            self.declaration_under(&self.no_template(), found, place)
         }
-        self.templated(found, place, self.scopes.len() - 1, &Rc::default())
     }
 
+    /// "static_assert" "(" assignment ("," text)? ")" ";"
+    fn assertion(&mut self, found: &mut Vec<Declaration>) -> Found<()> {
+        self.advance();
+        self.expect("(")?;
+        let condition = self.assignment()?.into();
+        self.eat(",");
+        found.push(Declaration::Assertion { condition, message: self.text() });
+        self.expect(")")?;
+        self.expect(";")
+    }
+
+    /// "<" generics ">" declaration, after "template"
+    fn template(&mut self, found: &mut Vec<Declaration>, place: Place) -> Found<()> {
+        // An explicit instantiation says nothing that a use would not.
+        if !self.eat("<") {
+            self.skip_statement(self.position);
+            return Ok(());
+        }
+        let known = found.len();
+        let home = self.innermost_scope();
+        self.scoped(|parser| {
+            let generics = Rc::new(parser.list(">", Self::generic)?);
+            let template = Template { is_specialisation: generics.is_empty(), generics, home };
+            parser.declaration_under(&template, found, place)
+        })?;
+        if let (Place::Struct(_), [Declaration::Function(method)]) = (place, &found[known..]) {
+            self.method_templates.insert(method.name.clone());
+        }
+        Ok(())
+    }
+
+    /// ("typename" | "class" | specifiers) name? ("=" template-argument)?
     fn generic(&mut self) -> Found<Generic> {
         let is_type = self.eat("typename") || self.eat("class");
-        let ty = (!is_type).then(|| self.specifiers(&mut vec![])).transpose()?.map(|(ty, _)| ty);
+        let ty = if is_type { None } else { Some(self.base_type()?) };
         if self.sees("...") {
-            return Err(Finding::unsupported(self.peek().span, "variadic templates"));
+            return self.unsupported("variadic templates");
         }
-        let name = if self.peek().kind == Kind::Word { self.word()? } else { Name::default() };
+        let name = self.optional_word()?;
         self.declare(&name, if is_type { Meaning::Type } else { Meaning::Value });
-        Ok(Generic {
-            name,
-            ty,
-            default: self.eat("=").then(|| self.template_argument()).transpose()?,
-        })
+        Ok(Generic { name, ty, default: self.after("=", Self::template_argument)? })
     }
 
-    /// `scope` is where the declared names go, which is outside that of `generics`.
-    fn templated(
+    fn declaration_under(
         &mut self,
+        template: &Template,
         found: &mut Vec<Declaration>,
         place: Place,
-        scope: usize,
-        generics: &Rc<Vec<Generic>>,
     ) -> Found<()> {
-        if self.is_cpp() && (self.sees("using") || self.sees("namespace")) {
-            return self.using(found, scope, generics);
+        if self.sees_using() {
+            return self.using(found, template);
         }
         if let Place::Struct(owner) = place
             && let Some(head) = self.special_member(owner)?
         {
-            found.push(Declaration::Function(self.function(head, Rc::clone(generics))?));
+            found.push(Declaration::Function(self.function(head, &template.generics)?));
             return Ok(());
         }
-        let (base, specifiers) = self.specifiers_of(found, generics)?;
+        let (base, specifiers) = self.specifiers(found, template)?;
         while !self.eat(";") {
-            let (ty, mut name, span) = self.declarator(base.clone())?;
-            if self.language != Language::Opencl && *name == *"operator" {
-                name = self.operator_name()?;
-            } else if name.is_empty() && self.sees("::") {
-                return Err(Finding::unsupported(
-                    span,
-                    "constructors that are defined outside their struct",
-                ));
-            } else if name.is_empty() {
-                return Err(self.unexpected("a name"));
-            } else if self.eat("::") {
-                name = format!(
-                    "{name}::{}",
-                    if self.eat("operator") { self.operator_name()? } else { self.word()? }
-                )
-                .into();
-            }
-            let is_function = self.sees("<")
-                || (self.sees("(")
-                    && (place != Place::Block
-                        && self.look(|it| {
-                            it.eat("(")
-                                && (it.sees(")")
-                                    || it.sees_declaration()
-                                    || place != Place::File
-                                    || !it.is_cpp())
-                        })));
-            if is_function {
-                let specialises = self.arguments_if(true)?.or_else(|| {
-                    (scope + 1 < self.scopes.len() && generics.is_empty()).then(Vec::new)
-                });
-                let name = self.declare_in(
-                    scope,
-                    &name,
-                    if generics.is_empty() { Meaning::Value } else { Meaning::Template },
-                );
-                let function = self.function(
-                    Head { name, span, ty, specifiers, specialises },
-                    Rc::clone(generics),
-                )?;
-                found.push(Declaration::Function(function));
+            let mut declarator = self.declarator(base.clone())?;
+            declarator.name = self.whole_name(&declarator)?;
+            if self.sees_parameters(place) {
+                found.push(self.function_named(declarator, specifiers, template)?);
                 return Ok(());
             }
-            let mut specifiers = specifiers.clone();
-            while self.specifier(&mut specifiers)? {}
-            let name = self.declare_in(
-                scope,
-                &name,
-                if specifiers.is_typedef { Meaning::Type } else { Meaning::Value },
-            );
-            if specifiers.is_typedef {
-                found.push(Declaration::Alias(name, Rc::default(), ty));
-            } else {
-                let value = self.initialiser(&ty, span)?;
-                found.push(Declaration::Variable(
-                    Variable { name, span, ty, specifiers, value }.into(),
-                ));
-            }
+            found.push(self.variable_or_alias(declarator, specifiers.clone(), template)?);
             if !self.eat(",") {
                 return self.expect(";");
             }
@@ -243,139 +151,98 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn initialiser(&mut self, ty: &TypeName, name: Span) -> Found<Option<Rc<Expr>>> {
-        let start = self.at;
+    /// Reads the rest of a name such as `operator+=` or `Matrix::at`.
+    fn whole_name(&mut self, declarator: &Declarator) -> Found<Name> {
+        let name = &declarator.name;
+        if **name == *"operator" && (self.language.is_cpp() || self.is_ispc()) {
+            Ok(self.operator_name())
+        } else if name.is_empty() && self.sees("::") {
+            let what = "constructors that are defined outside their struct";
+            Err(Finding::unsupported(declarator.span, what))
+        } else if name.is_empty() {
+            Err(self.unexpected("a name"))
+        } else if self.eat("::") {
+            let member = if self.eat("operator") { self.operator_name() } else { self.word()? };
+            Ok(format!("{name}::{member}").into())
+        } else {
+            Ok(name.clone())
+        }
+    }
+
+    /// After the word `operator`. The first symbol may be the `(` of `operator()`.
+    fn operator_name(&mut self) -> Name {
+        let mut name = format!("operator{}", self.take().text);
+        while self.peek().kind == Kind::Symbol && !self.sees("(") {
+            name += &self.take().text;
+        }
+        name.into()
+    }
+
+    /// Whether the name just read is a function's. In C++, `Point origin(0, 0)` is a variable.
+    fn sees_parameters(&mut self, place: Place) -> bool {
+        if !self.sees("(") {
+            return self.sees("<");
+        }
+        match place {
+            Place::Block => false,
+            Place::File if self.is_cpp() => self.look(|parser| {
+                parser.advance();
+                parser.sees(")") || parser.sees_declaration()
+            }),
+            Place::File | Place::Struct(_) => true,
+        }
+    }
+
+    /// template-arguments? function
+    fn function_named(
+        &mut self,
+        declarator: Declarator,
+        specifiers: Specifiers,
+        template: &Template,
+    ) -> Found<Declaration> {
+        let specialises = match self.template_arguments()? {
+            None if template.is_specialisation => Some(vec![]),
+            written => written,
+        };
+        let is_template = !template.generics.is_empty();
+        let meaning = if is_template { Meaning::FunctionTemplate } else { Meaning::Value };
+        let name = self.declare_in(template.home, &declarator.name, meaning);
+        let Declarator { ty: result, span, .. } = declarator;
+        let head = Head { name, span, result, specifiers, specialises };
+        Ok(Declaration::Function(self.function(head, &template.generics)?))
+    }
+
+    /// specifier* initialiser?
+    fn variable_or_alias(
+        &mut self,
+        declarator: Declarator,
+        mut specifiers: Specifiers,
+        template: &Template,
+    ) -> Found<Declaration> {
+        while self.specifier(&mut specifiers)? {}
+        if specifiers.is_typedef {
+            let name = self.declare_in(template.home, &declarator.name, Meaning::Type);
+            return Ok(Declaration::alias(name, declarator.ty));
+        }
+        let name = self.declare_in(template.home, &declarator.name, Meaning::Value);
+        let value = self.initialiser(&declarator)?.map(Rc::new);
+        let Declarator { ty, span, .. } = declarator;
+        Ok(Declaration::Variable(Variable { name, span, ty, specifiers, value }.into()))
+    }
+
+    /// "=" assignment | braces | "(" arguments ")"
+    fn initialiser(&mut self, declarator: &Declarator) -> Found<Option<Expr>> {
+        let start = self.position;
         if self.sees(":") {
-            Err(Finding::unsupported(name, "bit fields"))
+            Err(Finding::unsupported(declarator.span, "bit fields"))
         } else if self.eat("=") || (self.is_cpp() && self.sees("{")) {
-            Ok(Some(self.assignment()?.into()))
-        } else if self.is_cpp() && self.eat("(") {
-            let arguments = self.list(")", Self::assignment)?;
-            Ok(Some(boxed(
-                ExprKind::Construct(ty.clone(), arguments),
-                name.to(self.span_from(start)),
-            )))
+            self.assignment().map(Some)
+        } else if self.is_cpp() && self.sees("(") {
+            let arguments = self.arguments()?;
+            let kind = ExprKind::Construct { ty: declarator.ty.clone(), arguments };
+            Ok(Some(Expr { kind, span: declarator.span.to(self.span_from(start)) }))
         } else {
             Ok(None)
         }
-    }
-
-    /// After the word `operator`.
-    pub(super) fn operator_name(&mut self) -> Found<Name> {
-        let mut name = format!("operator{}", self.next().text);
-        while !self.sees("(") && self.peek().kind == Kind::Symbol {
-            name += &self.next().text;
-        }
-        Ok(name.into())
-    }
-
-    /// "using" name "=" type | "using" "namespace"? path | "namespace" name "=" path
-    fn using(
-        &mut self,
-        found: &mut Vec<Declaration>,
-        scope: usize,
-        generics: &Rc<Vec<Generic>>,
-    ) -> Found<()> {
-        let is_alias_of_namespace = self.next().is("namespace");
-        self.eat("namespace");
-        let alias =
-            self.ahead(1).is("=").then(|| self.word()).transpose()?.filter(|_| self.eat("="));
-        match alias {
-            Some(name) if !is_alias_of_namespace => {
-                let ty = self.type_name()?;
-                let name = self.declare_in(
-                    scope,
-                    &name,
-                    if generics.is_empty() { Meaning::Type } else { Meaning::TypeTemplate },
-                );
-                found.push(Declaration::Alias(name, Rc::clone(generics), ty));
-            }
-            _ => match (alias, self.path()?) {
-                (Some(name), (_, meaning @ Meaning::Namespace(_))) => {
-                    _ = self.declare_in(scope, &name, meaning)
-                }
-                (None, (_, Meaning::Namespace(prefix))) => {
-                    self.visible.insert(0, prefix.to_string())
-                }
-                (None, (name, _)) => self
-                    .visible
-                    .splice(..0, name.rfind(':').map(|end| name[..=end].to_owned()))
-                    .for_each(drop),
-                _ => {}
-            },
-        }
-        self.expect(";")
-    }
-
-    /// parameters qualifiers ("->" type)? (":" initialisers)? (block | ";")
-    pub(super) fn function(
-        &mut self,
-        mut head: Head,
-        generics: Rc<Vec<Generic>>,
-    ) -> Found<Rc<Function>> {
-        self.scoped(|parser| {
-            let mut parameters =
-                if parser.eat("(") { parser.list(")", Self::parameter)? } else { vec![] };
-            parameters.retain(|parameter| !matches!(parameter.ty, TypeName::Void));
-            let mut qualifiers = Qualifiers::default();
-            while parser.qualifiers(&mut qualifiers) || parser.specifier(&mut head.specifiers)? {}
-            if parser.eat("->") {
-                head.ty = parser.type_name()?;
-            }
-            let mut initialisers = vec![];
-            while parser.eat(if initialisers.is_empty() { ":" } else { "," }) {
-                let name = parser.word()?;
-                initialisers.push((
-                    name,
-                    if parser.eat("(") {
-                        parser.list(")", Self::assignment)?
-                    } else {
-                        vec![parser.assignment()?]
-                    },
-                ));
-            }
-            let (start, known_errors) = (parser.at, parser.errors.len());
-            let body = if parser.eat("=") {
-                let is_default = parser.next().is("default")
-                    && *head.name == *CONSTRUCTOR
-                    && parameters.is_empty();
-                parser.expect(";").map(|()| is_default.then(Vec::new))?
-            } else if parser.eat(";") {
-                None
-            } else {
-                Some(parser.block()?)
-            };
-            let Head { name, span, ty: result, specifiers, specialises } = head;
-            let is_library = parser.library.is_none();
-            let may_be_host = parser.language.is_cpp()
-                && !specifiers.is_device
-                && !specifiers.is_kernel
-                && !is_library;
-            let errors = if may_be_host { parser.errors.split_off(known_errors) } else { vec![] };
-            let mentions = parser.mentions(start);
-            Ok(Rc::new(Function {
-                name,
-                span,
-                specifiers,
-                generics,
-                specialises,
-                parameters,
-                result,
-                is_const: qualifiers.is_const,
-                initialisers,
-                body,
-                errors,
-                mentions,
-                is_library,
-            }))
-        })
-    }
-
-    fn parameter(&mut self) -> Found<Variable> {
-        let (base, specifiers) = self.specifiers(&mut vec![])?;
-        let (ty, name, span) = self.declarator(base)?;
-        self.declare(&name, Meaning::Value);
-        let value = self.eat("=").then(|| self.assignment()).transpose()?.map(Rc::new);
-        Ok(Variable { name, span, ty, specifiers, value })
     }
 }

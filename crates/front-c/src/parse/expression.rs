@@ -1,44 +1,61 @@
-//! Expressions.
+//! Expressions with operators, loosest first. The binary ones are read by precedence climbing.
 
-use super::*;
-use crate::token::unescape;
+use super::Parser;
+use crate::Found;
+use crate::ast::{Designator, Expr, ExprKind, Item, TypeName, Unary};
+use crate::token::Kind;
+use base::language::Language;
+use ir::Op;
 
-/// Loosest first.
-const BINARY: [&[Op]; 8] = [
-    &[Op::Or],
-    &[Op::Xor],
-    &[Op::And],
-    &[Op::Eq, Op::Ne],
-    &[Op::Lt, Op::Le, Op::Gt, Op::Ge],
-    &[Op::Shl, Op::Shr],
-    &[Op::Add, Op::Sub],
-    &[Op::Mul, Op::Div, Op::Rem],
-];
+#[derive(Clone, Copy)]
+struct BinaryOperator {
+    op: Op,
+    /// The higher, the tighter it binds.
+    precedence: u8,
+    /// It is `&&` or `||`.
+    is_logical: bool,
+}
 
-/// The operation of a binary operator, and how tightly it binds.
-fn binary_operator(symbol: &str) -> Option<(Op, usize)> {
-    match symbol {
-        "||" => Some((Op::Or, 0)),
-        "&&" => Some((Op::And, 1)),
-        _ => BINARY.iter().zip(2..).find_map(|(ops, level)| {
-            Some((*ops.iter().find(|op| op.symbol() == Some(symbol))?, level))
-        }),
-    }
+fn binary_operator(symbol: &str) -> Option<BinaryOperator> {
+    let (op, precedence) = match symbol {
+        "||" => (Op::Or, 0),
+        "&&" => (Op::And, 1),
+        "|" => (Op::Or, 2),
+        "^" => (Op::Xor, 3),
+        "&" => (Op::And, 4),
+        "==" => (Op::Eq, 5),
+        "!=" => (Op::Ne, 5),
+        "<" => (Op::Lt, 6),
+        "<=" => (Op::Le, 6),
+        ">" => (Op::Gt, 6),
+        ">=" => (Op::Ge, 6),
+        "<<" => (Op::Shl, 7),
+        ">>" => (Op::Shr, 7),
+        "+" => (Op::Add, 8),
+        "-" => (Op::Sub, 8),
+        "*" => (Op::Mul, 9),
+        "/" => (Op::Div, 9),
+        "%" => (Op::Rem, 9),
+        _ => return None,
+    };
+    Some(BinaryOperator { op, precedence, is_logical: matches!(symbol, "||" | "&&") })
 }
 
 impl Parser<'_> {
-    fn finish(&self, start: usize, kind: ExprKind) -> Expr {
+    /// The expression that has been read from `start` on.
+    pub(super) fn finish(&self, start: usize, kind: ExprKind) -> Expr {
         Expr { kind, span: self.span_from(start) }
     }
 
     /// assignment ("," assignment)*
     pub(super) fn expression(&mut self) -> Found<Expr> {
-        self.bracketed(false, |parser| {
-            let (start, mut expr) = (parser.at, parser.assignment()?);
+        self.bracketed(|parser| {
+            let start = parser.position;
+            let mut expr = parser.assignment()?;
             while parser.eat(",") {
                 parser.deepen()?;
-                let kind = ExprKind::Comma(expr.into(), parser.assignment()?.into());
-                expr = parser.finish(start, kind);
+                let second = parser.assignment()?.into();
+                expr = parser.finish(start, ExprKind::Comma { first: expr.into(), second });
             }
             Ok(expr)
         })
@@ -48,139 +65,126 @@ impl Parser<'_> {
     pub(super) fn parenthesised(&mut self) -> Found<Expr> {
         self.expect("(")?;
         let expr = self.expression()?;
-        self.expect(")").map(|()| expr)
+        self.expect(")")?;
+        Ok(expr)
     }
 
-    /// conditional (assignment-operator assignment)? | "{" initialisers "}"
+    /// "(" assignment* ")"
+    pub(super) fn arguments(&mut self) -> Found<Vec<Expr>> {
+        self.expect("(")?;
+        self.list(")", Self::assignment)
+    }
+
+    /// "{" item* "}" | conditional (assignment-operator assignment)?
     pub(super) fn assignment(&mut self) -> Found<Expr> {
-        let start = self.at;
+        let start = self.position;
         if self.eat("{") {
-            let items =
-                self.list("}", |parser| Ok((parser.designator()?, parser.assignment()?)))?;
-            return Ok(self.finish(start, ExprKind::List(items)));
+            let items = self.list("}", Self::item)?;
+            return Ok(self.finish(start, ExprKind::Braces(items)));
         }
         let target = self.conditional()?;
-        let op =
-            match self.peek().text.strip_suffix('=').filter(|_| self.peek().kind == Kind::Symbol) {
-                Some("") => None,
-                Some(symbol)
-                    if let Some((op, _)) =
-                        binary_operator(symbol).filter(|(op, _)| !op.is_comparison()) =>
-                {
-                    Some(op)
-                }
-                _ => return Ok(target),
-            };
-        self.next();
-        let value = self.bracketed(self.in_arguments, Self::assignment)?;
-        Ok(self.finish(start, ExprKind::Assign(op, target.into(), value.into())))
+        let op = self.compound_assignment();
+        if op.is_none() && !self.sees("=") {
+            return Ok(target);
+        }
+        self.advance();
+        let value = self.nested(Self::assignment)?.into();
+        Ok(self.finish(start, ExprKind::Assign { op, target: target.into(), value }))
     }
 
-    fn designator(&mut self) -> Found<Option<Designator>> {
+    /// The operation of `+=` or its kin, if one is next.
+    fn compound_assignment(&self) -> Option<Op> {
+        let op = binary_operator(self.peek().text.strip_suffix('=')?)?.op;
+        (self.peek().kind == Kind::Symbol && !op.is_comparison()).then_some(op)
+    }
+
+    /// (("." name | "[" expression "]") "=")? assignment
+    fn item(&mut self) -> Found<Item> {
         let designator = if self.eat(".") {
-            Designator::Field(self.word()?)
-        } else if !self.is_cpp() && self.eat("[") {
-            let index = self.expression()?;
-            self.expect("]").map(|()| Designator::Index(index))?
+            Some(Designator::Field(self.word()?))
+        } else if !self.is_cpp() && self.sees("[") {
+            Some(Designator::Index(self.subscript()?))
         } else {
-            return Ok(None);
+            None
         };
-        if !self.eat("=") {
-            return Err(Finding::unsupported(
-                self.peek().span,
-                "designators of more than one step",
-            ));
+        if designator.is_some() && !self.eat("=") {
+            return self.unsupported("designators of more than one step");
         }
-        Ok(Some(designator))
+        Ok(Item { designator, value: self.assignment()? })
+    }
+
+    /// "[" expression "]"
+    fn subscript(&mut self) -> Found<Expr> {
+        self.expect("[")?;
+        let index = self.expression()?;
+        self.expect("]")?;
+        Ok(index)
     }
 
     /// binary ("?" expression ":" assignment)?
     pub(super) fn conditional(&mut self) -> Found<Expr> {
-        let (start, condition) = (self.at, self.binary(0)?);
+        let start = self.position;
+        let condition = self.binary(0)?;
         if !self.eat("?") {
             return Ok(condition);
         }
-        let then = self.expression()?;
+        let then = self.expression()?.into();
         self.expect(":")?;
-        let otherwise = self.bracketed(self.in_arguments, Self::assignment)?;
-        Ok(self.finish(start, ExprKind::Conditional([condition, then, otherwise].into())))
+        let otherwise = self.nested(Self::assignment)?.into();
+        let kind = ExprKind::Conditional { condition: condition.into(), then, otherwise };
+        Ok(self.finish(start, kind))
     }
 
-    fn binary(&mut self, loosest: usize) -> Found<Expr> {
-        let (start, depth, mut left) = (self.at, self.depth, self.unary()?);
-        loop {
-            let is_shift = self.sees(">") && self.ahead(1).is(">") && !self.ahead(1).follows_space;
-            let operator = binary_operator(if is_shift { ">>" } else { &self.peek().text });
-            let Some((op, level)) = operator
-                .filter(|&(_, level)| level >= loosest && !(self.in_arguments && self.sees(">")))
-            else {
-                self.depth = depth;
-                return Ok(left);
-            };
-            self.at += 1 + usize::from(is_shift);
+    /// unary (operator binary)*, with no operator of a precedence below `loosest`
+    fn binary(&mut self, loosest: u8) -> Found<Expr> {
+        let start = self.position;
+        let outer_depth = self.depth;
+        let mut expr = self.unary()?;
+        while let Some(operator) = self.take_operator(loosest) {
             self.deepen()?;
-            let right = self.binary(level + 1)?.into();
-            left = self.finish(
-                start,
-                if level < 2 {
-                    ExprKind::Logical(op, left.into(), right)
-                } else {
-                    ExprKind::Binary(op, left.into(), right)
-                },
-            );
+            let op = operator.op;
+            let left = expr.into();
+            let right = self.binary(operator.precedence + 1)?.into();
+            let kind = if operator.is_logical {
+                ExprKind::Logical { op, left, right }
+            } else {
+                ExprKind::Binary { op, left, right }
+            };
+            expr = self.finish(start, kind);
         }
+        self.depth = outer_depth;
+        Ok(expr)
     }
 
+    fn take_operator(&mut self, loosest: u8) -> Option<BinaryOperator> {
+        if self.is_in_angles && self.sees(">") {
+            return None;
+        }
+        // A `>>` has been split in two.
+        let is_shift = self.sees_run(&[">", ">"]) && !self.ahead(1).follows_space;
+        let operator = binary_operator(if is_shift { ">>" } else { &self.peek().text })?;
+        if operator.precedence < loosest {
+            return None;
+        }
+        self.position += if is_shift { 2 } else { 1 };
+        Some(operator)
+    }
+
+    /// operator unary | "sizeof" measured | cast | primary postfix*
     fn unary(&mut self) -> Found<Expr> {
-        let (start, token) = (self.at, self.next());
-        let operand =
-            |parser: &mut Self| parser.bracketed(parser.in_arguments, Self::unary).map(Box::new);
-        let kind = match &*token.text {
-            "++" | "--" => ExprKind::Increment {
-                op: if token.is("++") { Op::Add } else { Op::Sub },
-                target: operand(self)?,
-                is_prefix: true,
-            },
-            text if let Some(symbol) =
-                Unary::ALL.into_iter().find(|unary| unary.symbol() == text) =>
-            {
-                ExprKind::Unary(symbol, operand(self)?)
+        let start = self.position;
+        let kind = match &*self.take().text {
+            "++" => ExprKind::Increment { op: Op::Add, target: self.operand()?, is_prefix: true },
+            "--" => ExprKind::Increment { op: Op::Sub, target: self.operand()?, is_prefix: true },
+            symbol if let Some(unary) = Unary::with_symbol(symbol) => {
+                ExprKind::Unary(unary, self.operand()?)
             }
-            "sizeof" | "alignof" | "__alignof__" | "vec_step" => {
-                let ty = if self.sees("(")
-                    && self.look(|parser| parser.eat("(") && parser.sees_type_alone())
-                {
-                    self.next();
-                    self.type_name().and_then(|ty| self.expect(")").map(|()| ty))?
-                } else {
-                    TypeName::Of(operand(self)?.into())
-                };
-                match &*token.text {
-                    "sizeof" => ExprKind::SizeOf(ty),
-                    "vec_step" => ExprKind::Call(
-                        self.finish(start, ExprKind::Name("__components".into(), None)).into(),
-                        vec![self.finish(start, ExprKind::Construct(ty, vec![]))],
-                    ),
-                    _ => ExprKind::AlignOf(ty),
-                }
-            }
-            "(" if self.sees_type_alone() => {
-                let ty = self.type_name()?;
-                self.expect(")")?;
-                let is_vector = self.language == Language::Opencl
-                    && matches!(ty.unqualified(), TypeName::Vector(..) | TypeName::Named(..));
-                if self.sees("{") {
-                    let literal = ExprKind::Cast(ty, self.assignment()?.into());
-                    return self.postfix(start, literal);
-                } else if is_vector && self.look(Self::sees_components) {
-                    self.next();
-                    let literal = ExprKind::Construct(ty, self.list(")", Self::assignment)?);
-                    return self.postfix(start, literal);
-                }
-                ExprKind::Cast(ty, operand(self)?)
-            }
+            "sizeof" => ExprKind::SizeOf(self.measured()?),
+            "alignof" | "__alignof__" => ExprKind::AlignOf(self.measured()?),
+            "vec_step" => self.vec_step(start)?,
+            "(" if self.sees_type_alone() => return self.cast(start),
             _ => {
-                self.at = start;
+                self.position = start;
                 let primary = self.primary()?;
                 return self.postfix(start, primary);
             }
@@ -188,199 +192,95 @@ impl Parser<'_> {
         Ok(self.finish(start, kind))
     }
 
-    /// Whether a bracket with commas in it opens here.
-    fn sees_components(&mut self) -> bool {
-        if !self.eat("(") {
-            return false;
-        }
-        while !self.sees(",") && !self.sees(")") && self.peek().kind != Kind::End {
-            self.skip();
-        }
-        self.sees(",")
+    fn operand(&mut self) -> Found<Box<Expr>> {
+        self.nested(Self::unary).map(Box::new)
     }
 
+    /// "(" type ")" | unary
+    fn measured(&mut self) -> Found<TypeName> {
+        if !self.look(|parser| parser.eat("(") && parser.sees_type_alone()) {
+            return Ok(TypeName::Of(self.operand()?.into()));
+        }
+        self.advance();
+        let ty = self.type_name()?;
+        self.expect(")")?;
+        Ok(ty)
+    }
+
+    /// OpenCL's `vec_step(T)` is `__components(T())`.
+    fn vec_step(&mut self, start: usize) -> Found<ExprKind> {
+        let ty = self.measured()?;
+        let callee = self.finish(start, ExprKind::name("__components".into())).into();
+        let sample = self.finish(start, ExprKind::Construct { ty, arguments: vec![] });
+        Ok(ExprKind::Call { callee, arguments: vec![sample] })
+    }
+
+    /// type ")" (unary | braces postfix* | "(" components ")" postfix*), after "("
+    fn cast(&mut self, start: usize) -> Found<Expr> {
+        let ty = self.type_name()?;
+        self.expect(")")?;
+        let may_be_vector = self.language == Language::Opencl
+            && matches!(ty.unqualified(), TypeName::Vector(..) | TypeName::Named { .. });
+        if self.sees("{") {
+            let operand = self.assignment()?.into();
+            self.postfix(start, ExprKind::Cast { ty, operand })
+        } else if may_be_vector && self.sees_components() {
+            let arguments = self.arguments()?;
+            self.postfix(start, ExprKind::Construct { ty, arguments })
+        } else {
+            let operand = self.operand()?;
+            Ok(self.finish(start, ExprKind::Cast { ty, operand }))
+        }
+    }
+
+    /// Whether a bracket with commas in it opens here.
+    fn sees_components(&mut self) -> bool {
+        self.look(|parser| parser.eat("(") && parser.sees_inside_bracket(","))
+    }
+
+    /// Applies every postfix operator that follows to what has been read from `start` on.
     fn postfix(&mut self, start: usize, mut kind: ExprKind) -> Found<Expr> {
-        let depth = self.depth;
+        let outer_depth = self.depth;
         loop {
             let expr = self.finish(start, kind);
-            kind = if self.eat("[") {
-                let index = self.expression()?;
-                self.expect("]").map(|()| ExprKind::Index(expr.into(), index.into()))?
-            } else if self.eat("(") {
-                ExprKind::Call(expr.into(), self.list(")", Self::assignment)?)
-            } else if self.sees(".") || self.sees("->") {
-                let object = if self.next().is("->") {
-                    Expr { span: expr.span, kind: ExprKind::Unary(Unary::Dereference, expr.into()) }
-                } else {
-                    expr
-                };
-                self.eat("template");
-                let name = self.word()?;
-                let key = format!(".{name}");
-                let is_template = self
-                    .library
-                    .into_iter()
-                    .chain(&self.scopes)
-                    .any(|scope| scope.contains_key(&*key));
-                ExprKind::Member(object.into(), name, self.arguments_if(is_template)?)
-            } else if self.sees("++") || self.sees("--") {
-                ExprKind::Increment {
-                    op: if self.next().is("++") { Op::Add } else { Op::Sub },
-                    target: expr.into(),
-                    is_prefix: false,
+            kind = match &*self.peek().text {
+                "[" => ExprKind::Index { base: expr.into(), index: self.subscript()?.into() },
+                "(" => ExprKind::Call { callee: expr.into(), arguments: self.arguments()? },
+                "." | "->" => self.member(expr)?,
+                "++" | "--" => {
+                    let op = if self.take().is("++") { Op::Add } else { Op::Sub };
+                    ExprKind::Increment { op, target: expr.into(), is_prefix: false }
                 }
-            } else if self.sees("<<") && self.ahead(1).is("<") {
-                self.at += 2;
-                let configuration = self.list(">", Self::assignment)?;
-                [">", ">", "("].into_iter().try_for_each(|symbol| self.expect(symbol))?;
-                ExprKind::Launch {
-                    kernel: expr.into(),
-                    configuration,
-                    arguments: self.list(")", Self::assignment)?,
+                "<<" if self.ahead(1).is("<") => self.kernel_launch(expr)?,
+                _ => {
+                    self.depth = outer_depth;
+                    return Ok(expr);
                 }
-            } else {
-                self.depth = depth;
-                return Ok(expr);
             };
             self.deepen()?;
         }
     }
 
-    fn primary(&mut self) -> Found<ExprKind> {
-        let token = self.peek().clone();
-        let is_ispc = self.language == Language::Ispc;
-        let kind = match (token.kind, &*token.text) {
-            (Kind::Number, text) => {
-                let number = literal::number(text, self.language);
-                let (scalar, bits) = number.ok_or_else(|| {
-                    Finding::error(
-                        token.span,
-                        format!("`{text}` is not a number that {} can read.", self.language.name()),
-                    )
-                })?;
-                ExprKind::Literal(scalar, bits)
-            }
-            (Kind::Character, text) => {
-                let code =
-                    unescape(text).chars().next().map_or(0, |character| character as u8 as i8);
-                ExprKind::Literal(
-                    if self.language.is_cpp() { Scalar::I8 } else { Scalar::I32 },
-                    (code as u32).into(),
-                )
-            }
-            (Kind::Text, _) => return Ok(ExprKind::Text(self.text())),
-            (_, "true" | "false") => ExprKind::Literal(Scalar::Bool, token.is("true").into()),
-            (_, "(") if self.ahead(1).is("{") => {
-                return Err(Finding::unsupported(token.span, "statement expressions"));
-            }
-            (_, "(") => return Ok(self.parenthesised()?.kind),
-            (_, "[") if self.is_cpp() => return self.lambda(),
-            (_, "new" | "delete") if self.is_cpp() || is_ispc => {
-                return Err(Finding::unsupported(token.span, "`new` and `delete`"));
-            }
-            (_, "uniform" | "varying") if is_ispc && self.ahead(1).is("new") => {
-                return Err(Finding::unsupported(token.span, "`new` and `delete`"));
-            }
-            (_, "launch") if is_ispc => return self.launch(),
-            (_, "static_cast" | "reinterpret_cast" | "const_cast") if self.is_cpp() => {
-                self.next();
-                self.expect("<")?;
-                let ty = self.type_name()?;
-                self.expect(">")?;
-                return Ok(ExprKind::Cast(ty, self.parenthesised()?.into()));
-            }
-            _ if self.is_cpp() && self.sees_type() => return self.construction(),
-            (Kind::Word, _) | (_, "::") if !self.is_reserved(&token.text) => {
-                let (name, meaning) = self.path()?;
-                if (self.sees("::") || self.sees("volatile") || name.contains("asm"))
-                    && let Some(feature) = crate::missing::feature(&name)
-                {
-                    return Err(Finding::unsupported(token.span, feature));
-                }
-                return Ok(ExprKind::Name(name, self.arguments_if(meaning == Meaning::Template)?));
-            }
-            _ => return Err(self.unexpected("a value")),
-        };
-        self.next();
-        Ok(kind)
-    }
-
-    /// Adjacent string literals, joined.
-    pub(super) fn text(&mut self) -> Name {
-        std::iter::from_fn(|| (self.peek().kind == Kind::Text).then(|| unescape(&self.next().text)))
-            .collect::<String>()
-            .into()
-    }
-
-    /// type "::" name | type "(" arguments ")" | type "{" initialisers "}"
-    fn construction(&mut self) -> Found<ExprKind> {
-        let ty = self.specifiers(&mut vec![])?.0;
-        if self.eat("::") {
-            self.eat("template");
-            Ok(ExprKind::Scoped(ty, self.word()?))
-        } else if self.sees("{") {
-            Ok(ExprKind::Cast(ty, self.assignment()?.into()))
-        } else {
-            self.expect("(")?;
-            Ok(ExprKind::Construct(ty, self.list(")", Self::assignment)?))
+    /// ("." | "->") "template"? name template-arguments?
+    fn member(&mut self, mut object: Expr) -> Found<ExprKind> {
+        if self.take().is("->") {
+            let span = object.span;
+            object = Expr { kind: ExprKind::Unary(Unary::Dereference, object.into()), span };
         }
+        self.eat("template");
+        let name = self.word()?;
+        let arguments =
+            if self.is_method_template(&name) { self.template_arguments()? } else { None };
+        Ok(ExprKind::Member { object: object.into(), name, arguments })
     }
 
-    /// "launch" ("[" counts "]")* call
-    fn launch(&mut self) -> Found<ExprKind> {
-        self.next();
-        let mut groups = vec![];
-        while self.eat("[") {
-            groups.push(self.list("]", Self::assignment)?);
-        }
-        let (start, name) = (self.at, self.word()?);
-        let kernel = self.finish(start, ExprKind::Name(name, None)).into();
-        self.expect("(")?;
-        Ok(ExprKind::Launch {
-            kernel,
-            configuration: groups.into_iter().rev().flatten().collect(),
-            arguments: self.list(")", Self::assignment)?,
-        })
-    }
-
-    /// "[" captures "]" parameters? ("->" type)? block
-    fn lambda(&mut self) -> Found<ExprKind> {
-        let start = self.at;
-        self.next();
-        let (mut takes_all_by_reference, mut captures) = (None, vec![]);
-        self.list("]", |parser| {
-            let by_reference = parser.eat("&");
-            if parser.eat("=") || parser.sees(",") || parser.sees("]") {
-                takes_all_by_reference = Some(by_reference);
-            } else {
-                parser.eat("*");
-                captures.push(Capture {
-                    name: parser.word()?,
-                    is_by_reference: by_reference,
-                    value: parser.eat("=").then(|| parser.assignment()).transpose()?,
-                });
-            }
-            Ok(())
-        })?;
-        let mut specifiers =
-            Specifiers { is_device: self.language == Language::Cuda, ..Specifiers::default() };
-        while self.specifier(&mut specifiers)? {}
-        let head = declaration::Head {
-            name: LAMBDA.into(),
-            span: self.span_from(start),
-            ty: TypeName::Auto,
-            specifiers,
-            ..Default::default()
-        };
-        let function = self.function(head, Rc::default())?;
-        Ok(ExprKind::Lambda(
-            Lambda {
-                takes_all_by_reference,
-                captures,
-                mentions: function.mentions.clone(),
-                function,
-            }
-            .into(),
-        ))
+    /// "<<<" assignment* ">>>" arguments
+    fn kernel_launch(&mut self, kernel: Expr) -> Found<ExprKind> {
+        self.expect("<<")?;
+        self.expect("<")?;
+        let configuration = self.list(">", Self::assignment)?;
+        self.expect(">")?;
+        self.expect(">")?;
+        Ok(ExprKind::Launch { kernel: kernel.into(), configuration, arguments: self.arguments()? })
     }
 }

@@ -1,58 +1,85 @@
 //! The type and value of a number as written.
 
-use experiment::Language;
-use ir::Scalar::{self, *};
+use base::language::Language;
+use ir::Scalar;
 
+/// Its type, and the bits of its register. `None` if it is no number of this dialect.
 pub(super) fn number(text: &str, language: Language) -> Option<(Scalar, u64)> {
     let is_ispc = language == Language::Ispc;
-    let (text, scale) = match text.char_indices().last()? {
-        (at, unit @ ('k' | 'M' | 'G')) if is_ispc => {
-            (&text[..at], 1 << (10 + 10 * "kMG".find(unit)?))
-        }
-        _ => (text, 1),
-    };
+    let (text, scale) = if is_ispc { without_unit(text) } else { (text, 1) };
     let text = text.replace('\'', "").to_ascii_lowercase();
     let (digits, radix) = match text.split_at_checked(2) {
         Some(("0x", digits)) => (digits, 16),
         Some(("0b", digits)) => (digits, 2),
         _ => (&text[..], 10),
     };
-    if digits.contains(['.', if radix == 16 { 'p' } else { 'e' }])
-        || (is_ispc && radix == 10 && digits.ends_with(['f', 'd']))
-    {
-        return float(digits, radix, is_ispc);
+    let exponent_mark = if radix == 16 { 'p' } else { 'e' };
+    // ISPC takes `1f` and `1d`, where C needs a point.
+    let has_float_suffix = is_ispc && radix == 10 && digits.ends_with(['f', 'd']);
+    if digits.contains(['.', exponent_mark]) || has_float_suffix {
+        float(digits, radix, is_ispc)
+    } else {
+        integer(digits, radix, scale, is_ispc)
     }
-    let (digits, suffix) = digits.split_at(digits.trim_end_matches(['u', 'l']).len());
-    let radix = if radix == 10 && digits.starts_with('0') { 8 } else { radix };
-    let value = u64::from_str_radix(digits, radix).ok()?.checked_mul(scale)?;
-    let (is_unsigned, is_long) =
-        (suffix.contains('u'), suffix.contains(if is_ispc { "ll" } else { "l" }));
-    let fits = |scalar: &Scalar| {
-        let may_be_unsigned = is_unsigned || radix != 10 || is_ispc || *scalar == U64;
-        i128::from(value) <= scalar.range().1
-            && (scalar.size() == 8 || !is_long)
-            && if scalar.is_signed() { !is_unsigned } else { may_be_unsigned }
-    };
-    Some(([I32, U32, I64, U64].into_iter().find(fits)?, value))
 }
 
+/// ISPC's `4k` is 4 times 1024.
+fn without_unit(text: &str) -> (&str, u64) {
+    for (unit, scale) in [('k', 1 << 10), ('M', 1 << 20), ('G', 1 << 30)] {
+        if let Some(count) = text.strip_suffix(unit) {
+            return (count, scale);
+        }
+    }
+    (text, 1)
+}
+
+/// It has the first type that its suffix allows and its value fits.
+fn integer(text: &str, radix: u32, scale: u64, is_ispc: bool) -> Option<(Scalar, u64)> {
+    let digits = text.trim_end_matches(['u', 'l']);
+    let suffix = &text[digits.len()..];
+    let radix = if radix == 10 && digits.starts_with('0') { 8 } else { radix };
+    let value = u64::from_str_radix(digits, radix).ok()?.checked_mul(scale)?;
+
+    let is_unsigned = suffix.contains('u');
+    let is_long = suffix.contains(if is_ispc { "ll" } else { "l" });
+    let candidates: &[Scalar] = match (is_unsigned, is_long) {
+        (true, true) => &[Scalar::U64],
+        (true, false) => &[Scalar::U32, Scalar::U64],
+        (false, true) => &[Scalar::I64, Scalar::U64],
+        (false, false) if radix == 10 && !is_ispc => &[Scalar::I32, Scalar::I64, Scalar::U64],
+        (false, false) => &[Scalar::I32, Scalar::U32, Scalar::I64, Scalar::U64],
+    };
+    let scalar = candidates.iter().find(|scalar| {
+        let (_, most) = scalar.range();
+        i128::from(value) <= most
+    })?;
+    Some((*scalar, value))
+}
+
+/// Without a suffix it is a `double`, but in ISPC a `float` unless its exponent is marked by `d`.
 fn float(text: &str, radix: u32, is_ispc: bool) -> Option<(Scalar, u64)> {
     let (digits, scalar) = match text.split_at(text.len() - 1) {
-        (digits, "f") => (digits, F32),
-        (digits, "d" | "l") => (digits, F64),
-        _ => (text, if is_ispc && !text.contains('d') { F32 } else { F64 }),
+        (digits, "f") => (digits, Scalar::F32),
+        (digits, "d" | "l") => (digits, Scalar::F64),
+        _ if is_ispc && !text.contains('d') => (text, Scalar::F32),
+        _ => (text, Scalar::F64),
     };
     let value = if radix == 16 {
-        let (mantissa, exponent) = digits.split_once('p')?;
-        let places = mantissa.split_once('.').map_or(0, |(_, fraction)| fraction.len() as i32);
-        libm::scalbn(
-            u64::from_str_radix(&mantissa.replace('.', ""), 16).ok()? as f64,
-            exponent.parse::<i32>().ok()?.saturating_sub(4 * places),
-        )
-    } else if scalar == F32 {
+        hexadecimal_float(digits)?
+    } else if scalar == Scalar::F32 {
+        // Going by way of a `double` would round twice.
         digits.parse::<f32>().ok()?.into()
     } else {
         digits.replace('d', "e").parse().ok()?
     };
     Some((scalar, scalar.encode(value)))
+}
+
+/// Such as `1.8p3`, which is 12.
+fn hexadecimal_float(text: &str) -> Option<f64> {
+    let (mantissa, exponent) = text.split_once('p')?;
+    let places = mantissa.split_once('.').map_or(0, |(_, fraction)| fraction.len() as i32);
+    let whole = u64::from_str_radix(&mantissa.replace('.', ""), 16).ok()?;
+    let exponent: i32 = exponent.parse().ok()?;
+    Some(libm::scalbn(whole as f64, exponent.saturating_sub(4 * places)))
 }

@@ -15,12 +15,9 @@ use std::collections::{BTreeMap, VecDeque};
 type Items = VecDeque<Item>;
 
 impl Analyser {
-    pub(super) fn braces(
-        &mut self,
-        written: &[(Option<ast::Designator>, ast::Expr)],
-    ) -> Checked<Expr> {
+    pub(super) fn braces(&mut self, written: &[ast::Item]) -> Checked<Expr> {
         let mut items = vec![];
-        for (designator, expr) in written {
+        for ast::Item { designator, value } in written {
             let position = match designator {
                 Some(ast::Designator::Field(name)) => Some(Position::Field(name.clone())),
                 Some(ast::Designator::Index(index)) => {
@@ -28,7 +25,7 @@ impl Analyser {
                 }
                 None => None,
             };
-            items.push(Item { position, value: self.expression(expr)? });
+            items.push(Item { position, value: self.expression(value)? });
         }
         Ok(Expr::value(ExprKind::Braces(items), Kind::Void))
     }

@@ -22,7 +22,9 @@ pub(super) struct Bound {
 impl Analyser {
     pub(super) fn call(&mut self, callee: &ast::Expr, arguments: &[ast::Expr]) -> Checked<Expr> {
         match &callee.kind {
-            ast::ExprKind::Name(name, explicit) if self.variable_named(name)?.is_none() => {
+            ast::ExprKind::Name { name, arguments: explicit }
+                if self.variable_named(name)?.is_none() =>
+            {
                 let explicit = self.template_arguments(explicit.as_deref().unwrap_or_default())?;
                 let arguments = self.expressions(arguments)?;
                 let owner = self.env.iter().find_map(|(_, symbol)| match symbol {
@@ -36,7 +38,7 @@ impl Analyser {
                     None => self.call_function(name, &explicit, arguments),
                 }
             }
-            ast::ExprKind::Member(object, name, explicit) => {
+            ast::ExprKind::Member { object, name, arguments: explicit } => {
                 let object = self.expression(object)?;
                 let explicit = self.template_arguments(explicit.as_deref().unwrap_or_default())?;
                 let arguments = self.expressions(arguments)?;
@@ -48,7 +50,7 @@ impl Analyser {
                     }
                 }
             }
-            ast::ExprKind::Scoped(owner, name) => {
+            ast::ExprKind::Scoped { owner, name } => {
                 let Some(id) = self.resolve(owner)?.struct_id() else {
                     return self.error(format!("There is no function `{name}` in this type."));
                 };
@@ -261,7 +263,7 @@ impl Analyser {
         configuration: &[ast::Expr],
         arguments: &[ast::Expr],
     ) -> Checked<Expr> {
-        let ast::ExprKind::Name(name, explicit) = &kernel.kind else {
+        let ast::ExprKind::Name { name, arguments: explicit } = &kernel.kind else {
             return self.unsupported("function pointers (a launch through one)");
         };
         let [grid, block, rest @ ..] = configuration else {
@@ -276,7 +278,7 @@ impl Analyser {
             self.at(kernel.span, |this| this.named(name))?;
             return self.unsupported("function pointers (a launch through one)");
         }
-        let dim3 = self.resolve(&TypeName::Named("dim3".into(), None, Default::default()))?;
+        let dim3 = self.resolve(&TypeName::named("dim3".into(), Default::default()))?;
         let grid = self.expression_as(grid, &dim3)?;
         let block = self.expression_as(block, &dim3)?;
         let shared_bytes =

@@ -4,7 +4,7 @@ use super::convert::Operand;
 use super::overload::{Chosen, Use};
 use super::structure::Origin;
 use super::{Analyser, Checked};
-use crate::ast::{self, Name};
+use crate::ast;
 use crate::tree::{Expr, ExprKind, Item, Storage};
 use crate::types::{Kind, StructId, Type};
 use ir::Scalar;
@@ -127,9 +127,9 @@ impl Analyser {
         &mut self,
         object: &Expr,
         id: StructId,
-        initialisers: &[(Name, Vec<ast::Expr>)],
+        initialisers: &[ast::MemberInitialiser],
     ) -> Checked<Vec<Expr>> {
-        for (name, _) in initialisers {
+        for ast::MemberInitialiser { name, .. } in initialisers {
             if self.types()[id].name == *name {
                 return self.unsupported("delegating constructors");
             } else if self.field_named(id, name).is_none() {
@@ -139,10 +139,10 @@ impl Analyser {
         let mut setup = vec![];
         for field in self.types()[id].fields.clone() {
             let member = self.field(object.clone(), &field);
-            let stated = initialisers.iter().find(|(name, _)| *name == field.name);
+            let stated = initialisers.iter().find(|stated| stated.name == field.name);
             let value = match (stated, &field.default) {
-                (Some((_, arguments)), _) => {
-                    let mut values = self.expressions(arguments)?;
+                (Some(stated), _) => {
+                    let mut values = self.expressions(&stated.arguments)?;
                     match values[..] {
                         [Expr { kind: ExprKind::Braces(_), .. }] => values.remove(0),
                         _ => self.construct(&field.ty, values)?,

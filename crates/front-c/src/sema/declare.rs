@@ -20,11 +20,11 @@ impl Analyser {
                 let ty = self.instantiate(&[Rc::clone(own)], vec![], self.env.clone())?;
                 self.env.bind(&own.name, Symbol::Type(ty));
             }
-            ast::Declaration::Alias(name, _, ty) => {
+            ast::Declaration::Alias { name, ty, .. } => {
                 let ty = self.resolve(ty)?;
                 self.env.bind(name, Symbol::Type(ty));
             }
-            ast::Declaration::Assertion(condition, message) => {
+            ast::Declaration::Assertion { condition, message } => {
                 if self.constant_integer(condition)? == 0 {
                     let text =
                         format!("This `static_assert` fails. {}", words::capitalised(message));
@@ -33,7 +33,7 @@ impl Analyser {
             }
             ast::Declaration::Variable(_)
             | ast::Declaration::Function(_)
-            | ast::Declaration::Unread(..) => {}
+            | ast::Declaration::Unread { .. } => {}
         }
         Ok(())
     }

@@ -71,8 +71,8 @@ impl Analyser {
         Ok(Some(size))
     }
 
-    /// Checks every function that is not a template. Gives the errors of those on these `sides`, but
-    /// not what is merely unsupported, which matters only where it is reached.
+    /// Checks every function that is not a template. Gives the errors of those on these `sides`,
+    /// but not what is merely unsupported, which matters only where it is reached.
     pub fn errors_anywhere(&mut self, sides: &[Side]) -> Vec<Finding> {
         let syntax = Rc::clone(&self.syntax);
         let mut errors = vec![];
@@ -122,7 +122,7 @@ impl Analyser {
         let syntax = Rc::clone(&self.syntax);
         let mut errors = vec![];
         for declaration in &syntax.globals.in_order {
-            if matches!(declaration, Declaration::Assertion(..))
+            if matches!(declaration, Declaration::Assertion { .. })
                 && let Err(Problem::New(error)) = self.declare_other(declaration)
             {
                 errors.push(*error);
@@ -145,7 +145,8 @@ impl Analyser {
         found
     }
 
-    /// Checks every global variable in order, since a program initialises those that it never names.
+    /// Checks every global variable in order, since a program initialises those that it never
+    /// names.
     pub fn declare_all_globals(&mut self) -> Result<(), Vec<Finding>> {
         let syntax = Rc::clone(&self.syntax);
         let mut errors = vec![];

@@ -32,10 +32,10 @@ impl Analyser {
         expr.span = written.span;
         expr.shown = match &written.kind {
             _ if expr.shown == Shown::AsCall => Shown::AsCall,
-            ast::ExprKind::Call(..) | ast::ExprKind::Member(..) => Shown::AsCall,
-            ast::ExprKind::Name(..) if expr.ty.scalar().is_some() => Shown::AsCall,
-            ast::ExprKind::Name(..)
-            | ast::ExprKind::Assign(..)
+            ast::ExprKind::Call { .. } | ast::ExprKind::Member { .. } => Shown::AsCall,
+            ast::ExprKind::Name { .. } if expr.ty.scalar().is_some() => Shown::AsCall,
+            ast::ExprKind::Name { .. }
+            | ast::ExprKind::Assign { .. }
             | ast::ExprKind::Increment { .. } => Shown::Never,
             _ => Shown::AsOperation,
         };
@@ -47,42 +47,44 @@ impl Analyser {
         match kind {
             Written::Literal(scalar, bits) => Ok(Expr::number(*scalar, *bits)),
             Written::Text(text) => self.text(text),
-            Written::Name(name, _) => self.named(name),
-            Written::Scoped(owner, name) => {
+            Written::Name { name, .. } => self.named(name),
+            Written::Scoped { owner, name } => {
                 let symbol = self.static_member(owner, name)?;
                 self.value_of(name, symbol)
             }
-            Written::Member(object, name, _) => {
+            Written::Member { object, name, .. } => {
                 let object = self.expression(object)?;
                 self.member(object, name)
             }
-            Written::Index(base, index) => {
+            Written::Index { base, index } => {
                 let base = self.expression(base)?;
                 let index = self.expression(index)?;
                 self.index(base, index)
             }
-            Written::Call(callee, arguments) => self.call(callee, arguments),
-            Written::Construct(ty, arguments) => {
+            Written::Call { callee, arguments } => self.call(callee, arguments),
+            Written::Construct { ty, arguments } => {
                 let ty = self.resolve(ty)?;
                 let arguments = self.expressions(arguments)?;
                 self.construct(&ty, arguments)
             }
-            Written::Cast(ty, operand) => self.explicit_cast(ty, operand),
-            Written::List(items) => self.braces(items),
+            Written::Cast { ty, operand } => self.explicit_cast(ty, operand),
+            Written::Braces(items) => self.braces(items),
             Written::Unary(unary, operand) => {
                 let operand = self.expression(operand)?;
                 self.unary(*unary, operand)
             }
             Written::Increment { op, target, is_prefix } => self.increment(*op, target, *is_prefix),
-            Written::Binary(op, left, right) => {
+            Written::Binary { op, left, right } => {
                 let left = self.expression(left)?;
                 let right = self.expression(right)?;
                 self.binary(*op, left, right)
             }
-            Written::Logical(op, left, right) => self.logical(*op, left, right),
-            Written::Assign(op, target, value) => self.assignment(*op, target, value),
-            Written::Conditional(parts) => self.conditional(parts),
-            Written::Comma(first, second) => {
+            Written::Logical { op, left, right } => self.logical(*op, left, right),
+            Written::Assign { op, target, value } => self.assignment(*op, target, value),
+            Written::Conditional { condition, then, otherwise } => {
+                self.conditional(condition, then, otherwise)
+            }
+            Written::Comma { first, second } => {
                 let first = self.discarded(first)?;
                 let second = self.expression(second)?;
                 let second = self.loaded(second)?;
@@ -96,7 +98,7 @@ impl Analyser {
             }
             Written::Lambda(lambda) => self.closure(lambda),
             Written::Launch { kernel, configuration, arguments } => match &kernel.kind {
-                Written::Name(task, _) if self.is(Language::Ispc) => {
+                Written::Name { name: task, .. } if self.is(Language::Ispc) => {
                     self.launch_tasks(task, configuration, arguments)
                 }
                 _ if self.is(Language::Cuda) => {
@@ -295,7 +297,12 @@ impl Analyser {
         Ok(Expr::value(kind, Scalar::Bool).varying_if(varies))
     }
 
-    fn conditional(&mut self, [condition, then, otherwise]: &[ast::Expr; 3]) -> Checked<Expr> {
+    fn conditional(
+        &mut self,
+        condition: &ast::Expr,
+        then: &ast::Expr,
+        otherwise: &ast::Expr,
+    ) -> Checked<Expr> {
         let condition = self.expression(condition)?;
         if condition.ty.is_vector() {
             let then = self.expression(then)?;

@@ -116,7 +116,7 @@ impl Analyser {
     }
 
     fn library_type(&mut self, name: &str) -> Checked<Type> {
-        let written = crate::ast::TypeName::Named(name.into(), None, Default::default());
+        let written = crate::ast::TypeName::named(name.into(), Default::default());
         self.as_library(true, |this| this.resolve(&written))
     }
 

@@ -29,7 +29,8 @@ impl Analyser {
     pub(super) fn closure(&mut self, lambda: &ast::Lambda) -> Checked<Expr> {
         let mut captures = vec![];
         let mut values = vec![];
-        for name in lambda.mentions.iter().filter(|name| ***name != *THIS).chain([&THIS.into()]) {
+        let mentions = lambda.function.mentions.iter().filter(|name| ***name != *THIS);
+        for name in mentions.chain([&THIS.into()]) {
             if let Some((captured, value)) = self.capture(lambda, name)? {
                 captures.push(captured);
                 values.push(value);
@@ -65,10 +66,8 @@ impl Analyser {
             }
             _ => return Ok(None),
         };
-        let is_written_by_reference = stated
-            .map(|capture| capture.is_by_reference)
-            .or(lambda.takes_all_by_reference)
-            .unwrap_or(true);
+        let mode = stated.map(|capture| capture.mode).or(lambda.default_mode);
+        let is_written_by_reference = mode != Some(ast::CaptureMode::ByValue);
         let is_kernel = self.is_amp_kernel(&lambda.function) && self.body.is_host_code;
         if is_kernel && **name != *THIS {
             self.check_amp_capture(name, &value, is_written_by_reference)?;

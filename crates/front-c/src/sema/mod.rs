@@ -217,8 +217,8 @@ impl Analyser {
         }
     }
 
-    /// The library's conditions are decided as soon as they can be, as `if constexpr` would, so that
-    /// one function can serve types that only one of its branches fits.
+    /// The library's conditions are decided as soon as they can be, as `if constexpr` would, so
+    /// that one function can serve types that only one of its branches fits.
     fn decided_in_library(&self, truth: &Expr) -> Option<bool> {
         let bytes = self.is_in_library.then(|| self.evaluate(truth))??;
         Some(bytes[0] != 0)

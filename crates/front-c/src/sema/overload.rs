@@ -84,8 +84,8 @@ fn generic_class(ty: &TypeName) -> Option<Generic> {
 /// How much a template's parameter says about its argument: `T *` says more than `T`.
 fn detail(ty: &TypeName) -> u32 {
     match ty.referent().unqualified() {
-        TypeName::Pointer(inner) | TypeName::Array(inner, _) => 1 + detail(inner),
-        TypeName::Named(_, None, _) | TypeName::Auto => 0,
+        TypeName::Pointer(inner) | TypeName::Array { element: inner, .. } => 1 + detail(inner),
+        TypeName::Named { arguments: None, .. } | TypeName::Auto => 0,
         _ => 1,
     }
 }
@@ -295,7 +295,10 @@ impl Analyser {
             _ if matches!(scalar, Scalar::Bool | Scalar::F16) => scalar.widened().max(Scalar::I32),
             _ => scalar,
         };
-        let has_other_length = |argument: &Operand| matches!(argument.ty.kind, Kind::Vector(_, own) if own as usize != len);
+        let has_other_length = |argument: &Operand| match argument.ty.kind {
+            Kind::Vector(_, own) => own as usize != len,
+            _ => false,
+        };
         let fits = !arguments.iter().any(has_other_length)
             && vectors.iter().all(|&(own, _)| own == scalar)
             && (class == Generic::Number || (class == Generic::Float) == scalar.is_float())

@@ -18,10 +18,10 @@ impl Analyser {
             TypeName::Auto => return self.error("`auto` needs a value to take its type from."),
             TypeName::Scalar(scalar) => (*scalar).into(),
             TypeName::Vector(scalar, len) => Kind::Vector(*scalar, *len).into(),
-            TypeName::Named(name, arguments, span) => {
+            TypeName::Named { name, arguments, span } => {
                 self.at(*span, |this| this.named_type(name, arguments.as_deref()))?
             }
-            TypeName::Member(owner, name) => match self.static_member(owner, name)? {
+            TypeName::Member { owner, name } => match self.static_member(owner, name)? {
                 Symbol::Type(ty) => ty,
                 _ => return self.error(format!("`{name}` is not a type.")),
             },
@@ -32,7 +32,7 @@ impl Analyser {
             }
             TypeName::Pointer(target) => self.resolve(target)?.qualified(self.uniform()).pointer(),
             TypeName::Reference(target) => self.resolve(target)?,
-            TypeName::Array(element, len) => {
+            TypeName::Array { element, len } => {
                 let element = self.resolve(element)?;
                 let len = len.as_ref().map(|len| self.array_length(len)).transpose()?;
                 self.array_of(element, len.unwrap_or(0))?
@@ -104,7 +104,7 @@ impl Analyser {
         for declaration in self.declarations(name) {
             match declaration {
                 Declaration::Struct(definition) => structs.push(definition),
-                Declaration::Alias(_, generics, ty) => alias = alias.or(Some((generics, ty))),
+                Declaration::Alias { generics, ty, .. } => alias = alias.or(Some((generics, ty))),
                 _ => {}
             }
         }

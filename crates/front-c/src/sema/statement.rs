@@ -98,12 +98,12 @@ impl Analyser {
                 self.branch(condition, then, otherwise.as_deref(), *is_constexpr)?
             }
             Written::Loop(repeat) => self.repeat(repeat)?,
-            Written::ForEachOf(variable, range, body) => self.range_for(variable, range, body)?,
+            Written::RangeFor { variable, range, body } => self.range_for(variable, range, body)?,
             Written::Foreach { ranges, is_tiled, body } => self.foreach(ranges, *is_tiled, body)?,
-            Written::ForeachUnique(name, values, body) => {
+            Written::ForeachUnique { name, values, body } => {
                 self.foreach_unique(name, values.as_ref(), body)?
             }
-            Written::Switch(selector, body) => self.switch(selector, body)?,
+            Written::Switch { selector, body } => self.switch(selector, body)?,
             Written::Case(_) if self.is_inside(Breakable::Switch) => {
                 return self.unsupported("a `case` inside another statement of its `switch`");
             }
@@ -174,9 +174,9 @@ impl Analyser {
         self.convert(value, &ty).map(Some)
     }
 
-    fn condition(&mut self, clause: &ast::Statement) -> Checked<Condition> {
+    fn condition(&mut self, clause: &ast::Condition) -> Checked<Condition> {
         let holds = self.at(clause.span, |this| {
-            let value = this.expression(clause.expression())?;
+            let value = this.expression(&clause.holds)?;
             this.truth(value)
         })?;
         Ok(Condition { holds, span: clause.span, expansion: clause.expansion.clone() })
@@ -184,14 +184,14 @@ impl Analyser {
 
     fn branch(
         &mut self,
-        clause: &ast::Statement,
+        clause: &ast::Condition,
         then: &ast::Statement,
         otherwise: Option<&ast::Statement>,
         is_constexpr: bool,
     ) -> Checked<StatementKind> {
         let condition = self.condition(clause)?;
         let decided = match is_constexpr {
-            true => Some(self.constant_integer(clause.expression())? != 0),
+            true => Some(self.constant_integer(&clause.holds)? != 0),
             false => self.decided_in_library(&condition.holds),
         };
         let mut arm = |written: Option<&ast::Statement>| match written {
@@ -224,16 +224,16 @@ impl Analyser {
     /// with a constant.
     fn unroll_factor(&mut self, written: &ast::Loop) -> Checked<Option<u32>> {
         let condition = match (&written.unroll, &written.condition) {
-            (Some(Some(count)), _) => {
+            (Some(ast::Unroll::By(count)), _) => {
                 return Ok(Some(self.constant_integer(count)?.clamp(1, 1 << 20) as u32));
             }
-            (Some(None), _) if self.is_in_library => return Ok(Some(0)),
-            (Some(None), Some(clause)) => clause.expression(),
+            (Some(ast::Unroll::Wholly), _) if self.is_in_library => return Ok(Some(0)),
+            (Some(ast::Unroll::Wholly), Some(clause)) => &clause.holds,
             _ => return Ok(None),
         };
-        let is_name = |expr: &ast::Expr| matches!(expr.kind, ast::ExprKind::Name(..));
+        let is_name = |expr: &ast::Expr| matches!(expr.kind, ast::ExprKind::Name { .. });
         let is_counted = match &condition.kind {
-            ast::ExprKind::Binary(_, left, right) => {
+            ast::ExprKind::Binary { left, right, .. } => {
                 is_name(left) && self.constant_integer(right).is_ok()
             }
             _ => is_name(condition),

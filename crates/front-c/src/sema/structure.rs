@@ -217,7 +217,7 @@ impl Analyser {
         let ty = self.resolve(owner)?;
         let found = match (&ty.kind, owner.unqualified()) {
             (Kind::Struct(id), _) => self.classes[id.0].env.get(name).cloned(),
-            (_, TypeName::Named(enumeration, ..)) => {
+            (_, TypeName::Named { name: enumeration, .. }) => {
                 let full: Name = format!("{enumeration}::{name}").into();
                 match self.env.get(&full) {
                     Some(symbol) => Some(symbol.clone()),

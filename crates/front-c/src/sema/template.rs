@@ -144,7 +144,7 @@ impl Analyser {
     /// caller to check.
     pub(super) fn deduce(&self, deduction: &mut Deduction, pattern: &TypeName, ty: &Type) {
         match (pattern, &ty.kind) {
-            (TypeName::Named(name, None, _), _) => {
+            (TypeName::Named { name, arguments: None, .. }, _) => {
                 let space = if self.language.is_cpp() {
                     AddressSpace::Private
                 } else {
@@ -153,7 +153,7 @@ impl Analyser {
                 let qualifiers = Qualifiers { space, ..ty.qualifiers };
                 self.learn(deduction, name, Given::Type(Type { qualifiers, ..ty.clone() }));
             }
-            (TypeName::Named(_, Some(patterns), _), Kind::Struct(id)) => {
+            (TypeName::Named { arguments: Some(patterns), .. }, Kind::Struct(id)) => {
                 self.deduce_each(deduction, patterns, &self.classes[id.0].arguments);
             }
             (TypeName::Qualified(inner, qualifiers), _) => {
@@ -162,10 +162,11 @@ impl Analyser {
                 self.deduce(deduction, inner, &ty);
             }
             (TypeName::Reference(inner), _) => self.deduce(deduction, inner, ty),
-            (TypeName::Pointer(inner) | TypeName::Array(inner, _), _)
+            (TypeName::Pointer(inner) | TypeName::Array { element: inner, .. }, _)
                 if let Some(element) = ty.element() =>
             {
-                if let (TypeName::Array(_, Some(len)), Kind::Array(_, count)) = (pattern, &ty.kind)
+                if let (TypeName::Array { len: Some(len), .. }, Kind::Array(_, count)) =
+                    (pattern, &ty.kind)
                 {
                     let pattern = Argument::Value(Rc::clone(len));
                     self.deduce_each(deduction, &[pattern], &[Given::Value((*count).into())]);
@@ -180,7 +181,7 @@ impl Analyser {
         for (pattern, given) in patterns.iter().zip(arguments) {
             match (pattern, given) {
                 (Argument::Type(pattern), Given::Type(ty)) => self.deduce(deduction, pattern, ty),
-                (Argument::Value(expr), _) if let ExprKind::Name(name, _) = &expr.kind => {
+                (Argument::Value(expr), _) if let ExprKind::Name { name, .. } = &expr.kind => {
                     self.learn(deduction, name, given.clone());
                 }
                 _ => {}

@@ -1,4 +1,5 @@
-//! Vectors: components, literals, and OpenCL's functions that a loop over components cannot express.
+//! Vectors: components, literals, and OpenCL's functions that a loop over components cannot
+//! express.
 
 use super::convert::{Operand, load};
 use super::{Analyser, Checked};

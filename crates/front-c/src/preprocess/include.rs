@@ -4,9 +4,10 @@ use crate::token::{self, Kind, Token};
 use base::finding::Finding;
 use base::source::{Source, Span};
 
-/// The headers whose declarations the library has, at least in part, or that declare nothing needed.
-const STANDARD: &str = "assert.h cassert cctype cfloat climits cmath cstddef cstdint cstdio cstdlib \
-    cstring ctime ctype.h cuda.h cuda_runtime.h cuda_runtime_api.h device_functions.h \
+/// The headers whose declarations the library has, at least in part, or that declare nothing
+/// that is needed.
+const STANDARD: &str = "assert.h cassert cctype cfloat climits cmath cstddef cstdint cstdio \
+    cstdlib cstring ctime ctype.h cuda.h cuda_runtime.h cuda_runtime_api.h device_functions.h \
     device_launch_parameters.h float.h limits.h math.h stdbool.h stddef.h stdint.h stdio.h \
     stdlib.h string.h sys/time.h time.h amp.h amp_math.h cooperative_groups.h";
 
