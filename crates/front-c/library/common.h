@@ -95,7 +95,8 @@ genfloat log10(genfloat x) {
 }
 genfloat exp10(genfloat x) { return pow((genfloat)10, x); }
 genfloat hypot(genfloat a, genfloat b) {
-    const auto large = max(fabs(a), fabs(b)), ratio = min(fabs(a), fabs(b)) / large;
+    const auto large = max(fabs(a), fabs(b));
+    const auto ratio = min(fabs(a), fabs(b)) / large;
     return large == 0 || isinf(large) ? large : large * sqrt(1 + ratio * ratio);
 }
 genfloat pow(genfloat x, genfloat y) {
@@ -106,22 +107,35 @@ genfloat fdim(genfloat a, genfloat b) { return a <= b ? 0 : a - b; }
 genfloat sinpi(genfloat x) { return sin((x - 2 * rint(x / 2)) * (genfloat)M_PI); }
 genfloat cospi(genfloat x) { return cos((x - 2 * rint(x / 2)) * (genfloat)M_PI); }
 genfloat remainder(genfloat a, genfloat b) {
-    const auto size = fabs(b), twice = fmod(fabs(a), 2 * size), rest = twice >= size ? twice - size : twice;
-    const auto nearest = 2 * rest > size || (2 * rest == size && twice >= size) ? rest - size : rest;
+    const auto size = fabs(b);
+    const auto twice = fmod(fabs(a), 2 * size);
+    const auto rest = twice >= size ? twice - size : twice;
+    const auto nearest =
+        2 * rest > size || (2 * rest == size && twice >= size) ? rest - size : rest;
     return signbit(a) ? -nearest : nearest;
 }
 bool isnan(genfloat x) { return (__unsigned(x) << 1) > (__unsigned((genfloat)INFINITY) << 1); }
 bool isinf(genfloat x) { return (__unsigned(x) << 1) == (__unsigned((genfloat)INFINITY) << 1); }
 bool isfinite(genfloat x) { return (__unsigned(x) << 1) < (__unsigned((genfloat)INFINITY) << 1); }
-bool isnormal(genfloat x) { return isfinite(x) && (__unsigned(x) & __unsigned((genfloat)INFINITY)) != 0; }
+bool isnormal(genfloat x) {
+    return isfinite(x) && (__unsigned(x) & __unsigned((genfloat)INFINITY)) != 0;
+}
 bool signbit(genfloat x) { return (__unsigned(x) >> (8 * sizeof(x) - 1)) != 0; }
-genfloat copysign(genfloat x, genfloat y) { return __bits(__unsigned(x) << 1 >> 1 | (__unsigned(y) & __unsigned(-(genfloat)0)), x); }
+genfloat copysign(genfloat x, genfloat y) {
+    return __bits(__unsigned(x) << 1 >> 1 | (__unsigned(y) & __unsigned(-(genfloat)0)), x);
+}
 genfloat nextafter(genfloat x, genfloat y) {
-    const auto bits = __unsigned(x), least = __bits(bits * 0 + 1, x);
-    return x == y ? y : isnan(x) || isnan(y) ? x + y : x == 0 ? copysign(least, y) : __bits((x < y) == (x > 0) ? bits + 1 : bits - 1, x);
+    const auto bits = __unsigned(x);
+    const auto least = __bits(bits * 0 + 1, x);
+    return x == y               ? y
+         : isnan(x) || isnan(y) ? x + y
+         : x == 0               ? copysign(least, y)
+                                : __bits((x < y) == (x > 0) ? bits + 1 : bits - 1, x);
 }
 int ilogb(genfloat x) { return x == 0 ? INT_MIN : !isfinite(x) ? INT_MAX : __op_exponent(x) - 1; }
-genfloat logb(genfloat x) { return x == 0 ? -(genfloat)INFINITY : !isfinite(x) ? fabs(x) : (genfloat)ilogb(x); }
+genfloat logb(genfloat x) {
+    return x == 0 ? -(genfloat)INFINITY : !isfinite(x) ? fabs(x) : (genfloat)ilogb(x);
+}
 genfloat frexp(genfloat x, auto *exponent) {
     const auto power = __op_exponent(x);
     *exponent = power;
@@ -131,13 +145,21 @@ genfloat modf(genfloat x, auto *whole) {
     *whole = trunc(x);
     return copysign(isinf(x) ? 0 : x - trunc(x), x);
 }
-genfloat __round_away(genfloat x) { return fabs(x - trunc(x)) >= 0.5f ? trunc(x) + copysign((genfloat)1, x) : trunc(x); }
+genfloat __round_away(genfloat x) {
+    return fabs(x - trunc(x)) >= 0.5f ? trunc(x) + copysign((genfloat)1, x) : trunc(x);
+}
 
-template <class T> T __least(T like) { return __is_signed(like) ? (T)(1ull << (8 * sizeof(T) - 1)) : (T)0; }
+template <class T> T __least(T like) {
+    return __is_signed(like) ? (T)(1ull << (8 * sizeof(T) - 1)) : (T)0;
+}
 template <class T> T __most(T like) { return (T)~__least(like); }
 genint __count_ones(genint x) { return __op_popcount(__unsigned(x)); }
-genint __leading_zeros(genint x) { return __op_leadingzeros(__unsigned(x)) - (sizeof(x) < 4 ? 32 - 8 * (int)sizeof(x) : 0); }
-genint __trailing_zeros(genint x) { return min((int)__op_trailingzeros(__unsigned(x)), 8 * (int)sizeof(x)); }
+genint __leading_zeros(genint x) {
+    return __op_leadingzeros(__unsigned(x)) - (sizeof(x) < 4 ? 32 - 8 * (int)sizeof(x) : 0);
+}
+genint __trailing_zeros(genint x) {
+    return min((int)__op_trailingzeros(__unsigned(x)), 8 * (int)sizeof(x));
+}
 genint __add_saturated(genint a, genint b) {
     const auto sum = (genint)(a + b);
     if (!__is_signed(a)) return sum < a ? __most(a) : sum;
@@ -151,30 +173,44 @@ genint __subtract_saturated(genint a, genint b) {
 genint __half_sum(genint a, genint b) { return (a >> 1) + (b >> 1) + (a & b & 1); }
 genint __half_sum_up(genint a, genint b) { return (a >> 1) + (b >> 1) + ((a | b) & 1); }
 genint __high_product(genint a, genint b) {
-    if (sizeof(a) < 8) return __is_signed(a) ? (long)a * b >> 8 * sizeof(a) : (unsigned long)a * b >> 8 * sizeof(a);
-    const unsigned long x = a, y = b, low = 0xffffffffull;
+    if (sizeof(a) < 8)
+        return __is_signed(a) ? (long)a * b >> 8 * sizeof(a)
+                              : (unsigned long)a * b >> 8 * sizeof(a);
+    const unsigned long x = a;
+    const unsigned long y = b;
+    const unsigned long low = 0xffffffffull;
     const auto middle = (x >> 32) * (y & low) + ((x & low) * (y & low) >> 32);
-    const auto high = (x >> 32) * (y >> 32) + (middle >> 32) + (((middle & low) + (x & low) * (y >> 32)) >> 32);
+    const auto high =
+        (x >> 32) * (y >> 32) + (middle >> 32) + (((middle & low) + (x & low) * (y >> 32)) >> 32);
     return high - (a < 0 ? y : 0) - (b < 0 ? x : 0);
 }
 
 // Rounding modes are 0 towards zero, 1 to even, 2 up and 3 down.
-genfloat __rounded(genfloat x, int mode) { return mode == 0 ? x : mode == 1 ? rint(x) : mode == 2 ? ceil(x) : floor(x); }
+genfloat __rounded(genfloat x, int mode) {
+    return mode == 0 ? x : mode == 1 ? rint(x) : mode == 2 ? ceil(x) : floor(x);
+}
 template <class T> T __to_integer(gentype x, T least, T most, int mode, bool saturates) {
     if (__is_float(x)) {
         const auto whole = __rounded(x, mode);
-        return !saturates ? (T)whole : isnan(x) ? (T)0 : whole <= least ? least : whole >= most ? most : (T)whole;
+        return !saturates     ? (T)whole
+             : isnan(x)       ? (T)0
+             : whole <= least ? least
+             : whole >= most  ? most
+                              : (T)whole;
     }
     if (!saturates) return x;
-    return x < 0 ? (x < (long)least ? least : (T)x) : (unsigned long)x > (unsigned long)most ? most : (T)x;
+    return x < 0 ? (x < (long)least ? least : (T)x)
+                 : ((unsigned long)x > (unsigned long)most ? most : (T)x);
 }
 template <class T> T __to_float(gentype x, T, T, int mode, bool) {
     const T nearest = x;
     if (mode == 1) return nearest;
     bool is_above = (gentype)nearest > x;
     if (!__is_float(x)) is_above |= nearest >= 2 * (T)(__most(x) / 2 + 1);
-    const bool is_below = (gentype)nearest < x, goes_up = mode == 2 || (mode == 0 && x < 0);
-    return (goes_up ? is_below : is_above) ? nextafter(nearest, (T)(goes_up ? INFINITY : -INFINITY)) : nearest;
+    const bool is_below = (gentype)nearest < x;
+    const bool goes_up = mode == 2 || (mode == 0 && x < 0);
+    return (goes_up ? is_below : is_above) ? nextafter(nearest, (T)(goes_up ? INFINITY : -INFINITY))
+                                           : nearest;
 }
 
 void *memcpy(void *to, const void *from, size_t bytes) {

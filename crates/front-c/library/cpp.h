@@ -41,8 +41,14 @@ template <class T> void swap(T &a, T &b) {
 }
 
 template <class T> struct numeric_limits {
-    static T max() { if (!__is_float(T())) return __most(T()); else return sizeof(T) == 4 ? FLT_MAX : DBL_MAX; }
-    static T min() { if (!__is_float(T())) return __least(T()); else return sizeof(T) == 4 ? FLT_MIN : DBL_MIN; }
+    static T max() {
+        if (!__is_float(T())) return __most(T());
+        return sizeof(T) == 4 ? FLT_MAX : DBL_MAX;
+    }
+    static T min() {
+        if (!__is_float(T())) return __least(T());
+        return sizeof(T) == 4 ? FLT_MIN : DBL_MIN;
+    }
     static T lowest() { return __is_float(T()) ? -max() : min(); }
     static T epsilon() { return sizeof(T) == 4 ? FLT_EPSILON : DBL_EPSILON; }
     static T infinity() { return INFINITY; }

@@ -13,8 +13,12 @@ struct dim3 {
     dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}
     operator uint3() const { return make_uint3(x, y, z); }
 };
-#define LIB_AXES(name, value) uint3 __value_##name() { return make_uint3(value(0), value(1), value(2)); }
-LIB_AXES(threadIdx, __lane_id) LIB_AXES(blockIdx, __group_id) LIB_AXES(blockDim, __group_size) LIB_AXES(gridDim, __group_count)
+#define LIB_AXES(name, value) \
+    uint3 __value_##name() { return make_uint3(value(0), value(1), value(2)); }
+LIB_AXES(threadIdx, __lane_id)
+LIB_AXES(blockIdx, __group_id)
+LIB_AXES(blockDim, __group_size)
+LIB_AXES(gridDim, __group_count)
 int __value_warpSize() { return __width(); }
 
 void __syncthreads() { __barrier(1, 1); }
@@ -35,12 +39,16 @@ int __syncthreads_count(int holds) {
 int __syncthreads_and(int holds) { return __syncthreads_count(!holds) == 0; }
 int __syncthreads_or(int holds) { return __syncthreads_count(holds) != 0; }
 
-void __take_part(uint mask) { __require(mask >> __subgroup_lane() & 1, "takes part without being in the mask"); }
-#define LIB_SHUFFLE(name, source, is_inside)                                             \
+void __take_part(uint mask) {
+    __require(mask >> __subgroup_lane() & 1, "takes part without being in the mask");
+}
+#define LIB_SHUFFLE(name, source, is_inside)                                              \
     template <class T> T name##_sync(uint mask, T value, int by, int width = __width()) { \
-        __take_part(mask);                                                               \
-        const int lane = __subgroup_lane(), first = lane & ~(width - 1), from = source;  \
-        return __shuffle(value, is_inside ? from : lane);                                \
+        __take_part(mask);                                                                \
+        const int lane = __subgroup_lane();                                               \
+        const int first = lane & ~(width - 1);                                            \
+        const int from = source;                                                          \
+        return __shuffle(value, is_inside ? from : lane);                                 \
     }
 LIB_SHUFFLE(__shfl, first + (by & (width - 1)), true)
 LIB_SHUFFLE(__shfl_up, lane - by, from >= first)
@@ -62,25 +70,35 @@ template <class T> uint __match_any_sync(uint mask, T value) {
     }
     return same & present;
 }
-#define LIB_REDUCE(op) template <class T> T __reduce_##op##_sync(uint mask, T value) { __take_part(mask); return __reduce_##op(value); }
+#define LIB_REDUCE(op)                                              \
+    template <class T> T __reduce_##op##_sync(uint mask, T value) { \
+        __take_part(mask);                                          \
+        return __reduce_##op(value);                                \
+    }
 LIB_REDUCE(add) LIB_REDUCE(min) LIB_REDUCE(max) LIB_REDUCE(and) LIB_REDUCE(or) LIB_REDUCE(xor)
 
-#define LIB_ATOMIC(name, op)                                                      \
-    auto name(auto *p, auto value) { return __atomic_##op(p, value); }            \
-    auto name##_block(auto *p, auto value) { return __atomic_##op(p, value); }    \
+#define LIB_ATOMIC(name, op)                                                   \
+    auto name(auto *p, auto value) { return __atomic_##op(p, value); }         \
+    auto name##_block(auto *p, auto value) { return __atomic_##op(p, value); } \
     auto name##_system(auto *p, auto value) { return __atomic_##op(p, value); }
-LIB_ATOMIC(atomicAdd, add) LIB_ATOMIC(atomicSub, sub) LIB_ATOMIC(atomicMin, min) LIB_ATOMIC(atomicMax, max)
-LIB_ATOMIC(atomicAnd, and) LIB_ATOMIC(atomicOr, or) LIB_ATOMIC(atomicXor, xor) LIB_ATOMIC(atomicExch, exchange)
+LIB_ATOMIC(atomicAdd, add)
+LIB_ATOMIC(atomicSub, sub)
+LIB_ATOMIC(atomicMin, min)
+LIB_ATOMIC(atomicMax, max)
+LIB_ATOMIC(atomicAnd, and)
+LIB_ATOMIC(atomicOr, or)
+LIB_ATOMIC(atomicXor, xor)
+LIB_ATOMIC(atomicExch, exchange)
 auto atomicCAS(auto *p, auto expected, auto value) { return __atomic_compare(p, value, expected); }
-#define LIB_WRAPPING(name, next)                                       \
-    uint name(uint *p, uint limit) {                                   \
-        uint old = __atomic_load(p, 0);                                \
-        for (;;) {                                                     \
-            const uint seen = __atomic_compare(p, next, old);          \
-            if (seen == old) break;                                    \
-            old = seen;                                                \
-        }                                                              \
-        return old;                                                    \
+#define LIB_WRAPPING(name, next)                              \
+    uint name(uint *p, uint limit) {                          \
+        uint old = __atomic_load(p, 0);                       \
+        for (;;) {                                            \
+            const uint seen = __atomic_compare(p, next, old); \
+            if (seen == old) break;                           \
+            old = seen;                                       \
+        }                                                     \
+        return old;                                           \
     }
 LIB_WRAPPING(atomicInc, old >= limit ? 0 : old + 1)
 LIB_WRAPPING(atomicDec, old == 0 || old > limit ? limit : old - 1)
@@ -106,16 +124,28 @@ int __hadd(int a, int b) { return __half_sum(a, b); }
 uint __uhadd(uint a, uint b) { return __half_sum(a, b); }
 int __rhadd(int a, int b) { return __half_sum_up(a, b); }
 uint __urhadd(uint a, uint b) { return __half_sum_up(a, b); }
-int __dp4a(int a, int b, int c) { return c + (char)a * (char)b + (char)(a >> 8) * (char)(b >> 8) + (char)(a >> 16) * (char)(b >> 16) + (a >> 24) * (b >> 24); }
-uint __dp4a(uint a, uint b, uint c) { return c + (a & 255) * (b & 255) + (a >> 8 & 255) * (b >> 8 & 255) + (a >> 16 & 255) * (b >> 16 & 255) + (a >> 24) * (b >> 24); }
+int __dp4a(int a, int b, int c) {
+    return c + (char)a * (char)b + (char)(a >> 8) * (char)(b >> 8)
+         + (char)(a >> 16) * (char)(b >> 16) + (a >> 24) * (b >> 24);
+}
+uint __dp4a(uint a, uint b, uint c) {
+    return c + (a & 255) * (b & 255) + (a >> 8 & 255) * (b >> 8 & 255)
+         + (a >> 16 & 255) * (b >> 16 & 255) + (a >> 24) * (b >> 24);
+}
 uint umin(uint a, uint b) { return min(a, b); }
 uint umax(uint a, uint b) { return max(a, b); }
-uint __funnelshift_l(uint low, uint high, uint by) { return ((ulong)high << 32 | low) << (by & 31) >> 32; }
-uint __funnelshift_r(uint low, uint high, uint by) { return ((ulong)high << 32 | low) >> (by & 31); }
+uint __funnelshift_l(uint low, uint high, uint by) {
+    return ((ulong)high << 32 | low) << (by & 31) >> 32;
+}
+uint __funnelshift_r(uint low, uint high, uint by) {
+    return ((ulong)high << 32 | low) >> (by & 31);
+}
 uint __byte_perm(uint low, uint high, uint selector) {
     uint result = 0;
 #pragma unroll
-    for (int i = 0; i < 4; i++) result |= ((selector >> 4 * i & 4 ? high : low) >> 8 * (selector >> 4 * i & 3) & 0xff) << 8 * i;
+    for (int i = 0; i < 4; i++)
+        result |= ((selector >> 4 * i & 4 ? high : low) >> 8 * (selector >> 4 * i & 3) & 0xff)
+               << 8 * i;
     return result;
 }
 
@@ -125,20 +155,28 @@ float __int_as_float(int x) { return __bits(x, 0.0f); }
 float __uint_as_float(uint x) { return __bits(x, 0.0f); }
 long __double_as_longlong(double x) { return __bits(x, 0l); }
 double __longlong_as_double(long x) { return __bits(x, 0.0); }
-#define LIB_MODES(define, name, from, to) define(name##_rz, from, to, 0) define(name##_rn, from, to, 1) define(name##_ru, from, to, 2) define(name##_rd, from, to, 3)
+#define LIB_MODES(define, name, from, to) \
+    define(name##_rz, from, to, 0)        \
+    define(name##_rn, from, to, 1)        \
+    define(name##_ru, from, to, 2)        \
+    define(name##_rd, from, to, 3)
 #define LIB_TO_INTEGER(name, from, to, mode) to name(from x) { return __rounded(x, mode); }
-#define LIB_TO_FLOAT(name, from, to, mode) to name(from x) { return __to_float(x, to(), to(), mode, false); }
-LIB_MODES(LIB_TO_INTEGER, __float2int, float, int) LIB_MODES(LIB_TO_INTEGER, __float2uint, float, uint)
-LIB_MODES(LIB_TO_INTEGER, __float2ll, float, long) LIB_MODES(LIB_TO_INTEGER, __double2int, double, int)
-LIB_MODES(LIB_TO_INTEGER, __double2ll, double, long) LIB_MODES(LIB_TO_FLOAT, __double2float, double, float)
+#define LIB_TO_FLOAT(name, from, to, mode) \
+    to name(from x) { return __to_float(x, to(), to(), mode, false); }
+LIB_MODES(LIB_TO_INTEGER, __float2int, float, int)
+LIB_MODES(LIB_TO_INTEGER, __float2uint, float, uint)
+LIB_MODES(LIB_TO_INTEGER, __float2ll, float, long)
+LIB_MODES(LIB_TO_INTEGER, __double2int, double, int)
+LIB_MODES(LIB_TO_INTEGER, __double2ll, double, long)
+LIB_MODES(LIB_TO_FLOAT, __double2float, double, float)
 LIB_MODES(LIB_TO_FLOAT, __int2float, int, float) LIB_MODES(LIB_TO_FLOAT, __uint2float, uint, float)
 double __int2double_rn(int x) { return x; }
-#define LIB_NEAREST(prefix, T)                                    \
-    T prefix##add_rn(T a, T b) { return a + b; }                  \
-    T prefix##sub_rn(T a, T b) { return a - b; }                  \
-    T prefix##mul_rn(T a, T b) { return a * b; }                  \
-    T prefix##div_rn(T a, T b) { return a / b; }                  \
-    T prefix##rcp_rn(T x) { return 1 / x; }                       \
+#define LIB_NEAREST(prefix, T)                   \
+    T prefix##add_rn(T a, T b) { return a + b; } \
+    T prefix##sub_rn(T a, T b) { return a - b; } \
+    T prefix##mul_rn(T a, T b) { return a * b; } \
+    T prefix##div_rn(T a, T b) { return a / b; } \
+    T prefix##rcp_rn(T x) { return 1 / x; }      \
     T prefix##sqrt_rn(T x) { return sqrt(x); }
 LIB_NEAREST(__f, float) LIB_NEAREST(__d, double)
 float __fmaf_rn(float a, float b, float c) { return fma(a, b, c); }
@@ -168,11 +206,22 @@ template <uint Size, class Parent = void> struct thread_block_tile {
     static uint num_threads() { return Size; }
     static uint meta_group_rank() { return __lane_index() / Size; }
     static uint meta_group_size() { return __lanes() / Size; }
-    template <class T> static T shfl(T value, int lane) { return __shfl_sync(~0u, value, lane, Size); }
-    template <class T> static T shfl_up(T value, int by) { return __shfl_up_sync(~0u, value, by, Size); }
-    template <class T> static T shfl_down(T value, int by) { return __shfl_down_sync(~0u, value, by, Size); }
-    template <class T> static T shfl_xor(T value, int mask) { return __shfl_xor_sync(~0u, value, mask, Size); }
-    static uint ballot(int holds) { return (uint)(__ballot(holds != 0) >> (__subgroup_lane() & ~(Size - 1))) & ~0u >> (32 - Size); }
+    template <class T> static T shfl(T value, int lane) {
+        return __shfl_sync(~0u, value, lane, Size);
+    }
+    template <class T> static T shfl_up(T value, int by) {
+        return __shfl_up_sync(~0u, value, by, Size);
+    }
+    template <class T> static T shfl_down(T value, int by) {
+        return __shfl_down_sync(~0u, value, by, Size);
+    }
+    template <class T> static T shfl_xor(T value, int mask) {
+        return __shfl_xor_sync(~0u, value, mask, Size);
+    }
+    static uint ballot(int holds) {
+        return (uint)(__ballot(holds != 0) >> (__subgroup_lane() & ~(Size - 1)))
+             & ~0u >> (32 - Size);
+    }
     static int any(int holds) { return ballot(holds) != 0; }
     static int all(int holds) { return ballot(!holds) == 0; }
 };
@@ -184,13 +233,16 @@ template <class Group> void sync(Group group) { group.sync(); }
 template <class T> struct plus { T operator()(T a, T b) const { return a + b; } };
 template <class T> struct less { T operator()(T a, T b) const { return min(a, b); } };
 template <class T> struct greater { T operator()(T a, T b) const { return max(a, b); } };
-template <uint Size, class T, class Combine> T reduce(thread_block_tile<Size> tile, T value, Combine combine) {
+template <uint Size, class T, class Combine>
+T reduce(thread_block_tile<Size> tile, T value, Combine combine) {
     T total = value;
 #pragma unroll
-    for (uint mask = Size / 2; mask > 0; mask /= 2) total = combine(total, tile.shfl_xor(total, mask));
+    for (uint mask = Size / 2; mask > 0; mask /= 2)
+        total = combine(total, tile.shfl_xor(total, mask));
     return total;
 }
-template <uint Size, class T, class Combine = plus<T>> T inclusive_scan(thread_block_tile<Size> tile, T value, Combine combine = Combine()) {
+template <uint Size, class T, class Combine = plus<T>>
+T inclusive_scan(thread_block_tile<Size> tile, T value, Combine combine = Combine()) {
     T total = value;
 #pragma unroll
     for (uint reach = 1; reach < Size; reach *= 2) {

@@ -10,8 +10,8 @@ typedef unsigned int64 uint64;
 
 int __value_programIndex() { return __lane_index(); }
 int __value_programCount() { return __width(); }
-#define LIB_TASK(axis)                                                  \
-    int __value_taskIndex##axis() { return __group_id(axis); }         \
+#define LIB_TASK(axis)                                         \
+    int __value_taskIndex##axis() { return __group_id(axis); } \
     int __value_taskCount##axis() { return __group_count(axis); }
 LIB_TASK(0) LIB_TASK(1) LIB_TASK(2)
 int __value_taskIndex() { return (taskIndex2 * taskCount1 + taskIndex1) * taskCount0 + taskIndex0; }
@@ -55,15 +55,23 @@ int popcnt(varying bool holds) { return __reduce_add((int)holds); }
 auto reduce_add(gentype x) {
     const auto sum = __reduce_add(x);
     if (__is_float(x)) return sum;
-    if (sizeof(x) == 1) { if (__is_signed(x)) return __reduce_add((int16)x); else return __reduce_add((uint16)x); }
-    if (sizeof(x) == 2) { if (__is_signed(x)) return (int)sum; else return (uint)sum; }
-    if (__is_signed(x)) return (int64)sum; else return (uint64)sum;
+    if (sizeof(x) == 1) {
+        if (__is_signed(x)) return __reduce_add((int16)x);
+        return __reduce_add((uint16)x);
+    }
+    if (sizeof(x) == 2) {
+        if (__is_signed(x)) return (int)sum;
+        return (uint)sum;
+    }
+    if (__is_signed(x)) return (int64)sum;
+    return (uint64)sum;
 }
 gentype reduce_min(gentype x) { return __reduce_min(x); }
 gentype reduce_max(gentype x) { return __reduce_max(x); }
 bool reduce_equal(gentype x) { return all(x == __first(x)); }
 bool reduce_equal(gentype x, auto *same) {
-    const auto first = __first(x), is_equal = all(x == first);
+    const auto first = __first(x);
+    const auto is_equal = all(x == first);
     if (is_equal) *same = first;
     return is_equal;
 }
@@ -73,7 +81,9 @@ genint exclusive_scan_or(genint x) { return __exclusive_or(x); }
 
 gentype extract(gentype x, uniform int lane) { return __shuffle(x, lane); }
 varying gentype broadcast(gentype x, uniform int lane) { return __shuffle(x, lane); }
-gentype insert(gentype x, uniform int lane, uniform gentype value) { return programIndex == lane ? value : x; }
+gentype insert(gentype x, uniform int lane, uniform gentype value) {
+    return programIndex == lane ? value : x;
+}
 gentype rotate(gentype x, uniform int by) { return __shuffle(x, programIndex + by); }
 gentype shift(gentype x, uniform int by) {
     const auto moved = rotate(x, by);
@@ -81,7 +91,8 @@ gentype shift(gentype x, uniform int by) {
 }
 varying gentype shuffle(gentype x, int lane) { return __shuffle(x, lane); }
 varying gentype shuffle(gentype a, gentype b, int lane) {
-    const auto first = __shuffle(a, lane), second = __shuffle(b, lane);
+    const auto first = __shuffle(a, lane);
+    const auto second = __shuffle(b, lane);
     return lane & programCount ? second : first;
 }
 int packed_store_active(auto *to, auto value) {
@@ -111,17 +122,21 @@ void soa_to_aos4(auto x, auto y, auto z, auto w, auto *to) {
 }
 
 // With a uniform pointer and value, the gang makes one update between its lanes.
-#define LIB_ATOMIC(name, op)                                                    \
-    auto name(auto *p, auto value) {                                            \
+#define LIB_ATOMIC(name, op)                                                        \
+    auto name(auto *p, auto value) {                                                \
         if (__is_varying(p) || __is_varying(value)) return __atomic_##op(p, value); \
-        varying auto old = (varying decltype(*p))0;                             \
-        if (exclusive_scan_add(1) == 0) old = __atomic_##op(p, value);          \
-        return __first(old);                                                    \
+        varying auto old = (varying decltype(*p))0;                                 \
+        if (exclusive_scan_add(1) == 0) old = __atomic_##op(p, value);              \
+        return __first(old);                                                        \
     }
-#define LIB_ATOMICS(name, op) LIB_ATOMIC(atomic_##name##_global, op) LIB_ATOMIC(atomic_##name##_local, op)
+#define LIB_ATOMICS(name, op)              \
+    LIB_ATOMIC(atomic_##name##_global, op) \
+    LIB_ATOMIC(atomic_##name##_local, op)
 LIB_ATOMICS(add, add) LIB_ATOMICS(subtract, sub) LIB_ATOMICS(min, min) LIB_ATOMICS(max, max)
 LIB_ATOMICS(and, and) LIB_ATOMICS(or, or) LIB_ATOMICS(xor, xor) LIB_ATOMICS(swap, exchange)
-auto atomic_compare_exchange_global(auto *p, varying int expected, varying int value) { return __atomic_compare(p, value, expected); }
+auto atomic_compare_exchange_global(auto *p, varying int expected, varying int value) {
+    return __atomic_compare(p, value, expected);
+}
 void memory_barrier() {}
 void prefetch_l1(auto *p) {}
 void prefetch_l2(auto *p) {}
