@@ -223,12 +223,13 @@ template <class T> T __highest(T like) {
 }
 // Each sub-group scans its own lanes, then every lane joins the totals of the first `count`
 // sub-groups to `start`.
+// In the library, a shared array without a length has an element for each sub-group.
 #define LIB_COLLECTIVES(op, identity, combine)                                       \
     gentype sub_group_reduce_##op(gentype x) { return __reduce_##op(x); }            \
     gentype sub_group_scan_inclusive_##op(gentype x) { return __inclusive_##op(x); } \
     gentype sub_group_scan_exclusive_##op(gentype x) { return __exclusive_##op(x); } \
     gentype __workgroup_##op(gentype x, gentype start, uint count) {                 \
-        __local gentype totals[1024 / __width()];                                    \
+        __local gentype totals[];                                                    \
         const gentype own = __reduce_##op(x);                                        \
         if (__subgroup_lane() == 0) totals[get_sub_group_id()] = own;                \
         __barrier(1, 1);                                                             \

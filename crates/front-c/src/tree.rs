@@ -523,6 +523,18 @@ impl Function {
     }
 }
 
+impl Global {
+    /// The library's shared memory is another one for each call in the learner's code.
+    pub fn is_per_use(&self) -> bool {
+        self.home == Home::Workgroup && self.span.is_empty()
+    }
+
+    /// Whether it is an `extern __shared__` array, whose bytes the launch gives.
+    pub fn is_sized_at_launch(&self) -> bool {
+        self.home == Home::Workgroup && self.ty.is_open_array() && !self.is_per_use()
+    }
+}
+
 impl Module {
     pub fn function(&self, id: FunctionId) -> &Function {
         &self.functions[id.0]

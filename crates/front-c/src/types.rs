@@ -113,6 +113,11 @@ impl Type {
         matches!(self.kind, Kind::Array(..))
     }
 
+    /// Whether it is an array whose length was left out.
+    pub fn is_open_array(&self) -> bool {
+        matches!(self.kind, Kind::Array(_, 0))
+    }
+
     pub fn is_vector(&self) -> bool {
         matches!(self.kind, Kind::Vector(..))
     }

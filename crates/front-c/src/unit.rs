@@ -6,8 +6,7 @@ use crate::parameters::describe;
 use crate::sema::{Analyser, EntryError, Problem};
 use crate::stated::{self, StatedLaunch};
 use crate::syntax::{Pass, Syntax};
-use crate::tree::{FunctionId, Home, Side};
-use crate::types::Kind;
+use crate::tree::{FunctionId, Global, Side};
 use base::finding::Finding;
 use base::language::Language;
 use base::source::Source;
@@ -120,9 +119,7 @@ impl Unit {
         let gang =
             (self.syntax.language == Language::Ispc).then_some([2 * self.syntax.width, 1, 1]);
         let stated_size = launch.as_ref().and_then(|launch| launch.workgroup_size);
-        let needs_shared_bytes = module.globals.iter().any(|global| {
-            global.home == Home::Workgroup && matches!(global.ty.kind, Kind::Array(_, 0))
-        });
+        let needs_shared_bytes = module.globals.iter().any(Global::is_sized_at_launch);
         Ok(Interface {
             entries,
             entry: declaration.name.to_string(),

@@ -163,13 +163,27 @@ impl<'a> Lowerer<'a> {
                 other => other,
             };
             self.bind(LocalId(index), argument);
-            for capture in function.captures.iter().flatten().filter(|_| is_object) {
-                let value =
-                    self.argument(function.locals[capture.local.0].storage, &capture.place)?;
-                self.bind(capture.local, value);
+            if is_object {
+                self.bind_captures()?;
             }
         }
         self.body()
+    }
+
+    /// Binds what the frame's function has captured, if it is a lambda whose object is bound.
+    pub(super) fn bind_captures(&mut self) -> Lowered<()> {
+        let function = self.frame.function;
+        for capture in function.captures.iter().flatten() {
+            if let Some(kernel) = &self.kernel_lambda
+                && std::ptr::eq(kernel.function, function)
+            {
+                self.frame.bindings[capture.local.0] = kernel.bindings[capture.local.0].clone();
+                continue;
+            }
+            let value = self.argument(function.locals[capture.local.0].storage, &capture.place)?;
+            self.bind(capture.local, value);
+        }
+        Ok(())
     }
 
     pub(super) fn body(&mut self) -> Lowered<()> {

@@ -3,9 +3,9 @@
 //! The function that is launched is lowered as a kernel of its own, in the middle of the routine.
 //! Arguments that are constants are copied into it, and the rest travel through a small buffer.
 
-use super::{Binding, Lowered, Lowerer, Role};
+use super::{Binding, Frame, Lowered, Lowerer, Place, Role};
 use crate::sema::NOT_CONSTANT;
-use crate::tree::{Dispatch, Function};
+use crate::tree::{Dispatch, Function, LocalId};
 use base::language::Language;
 use ir::{Builder, Contents, Inst, KernelId, MemoryId, Reg, Scalar, Space};
 
@@ -135,6 +135,35 @@ impl<'a> Lowerer<'a> {
                 false => Binding::Registers(scalars),
             });
         }
-        self.inline(function, arguments).map(drop)
+        if function.captures.is_some()
+            && let Some(Binding::Registers(scalars)) = arguments.first()
+        {
+            let object = self.temporary(&function.locals[0].ty, scalars)?;
+            self.bind_kernel_lambda(function, &object)?;
+            arguments[0] = Binding::Place(object);
+        }
+        self.inline(function, arguments)?;
+        self.kernel_lambda = None;
+        Ok(())
+    }
+
+    /// AMP's `launcher` calls the learner's lambda only in the lanes that are inside the extent.
+    /// Its captures are the kernel's parameters, so every lane is given them first.
+    fn bind_kernel_lambda(&mut self, launcher: &Function, object: &Place) -> Lowered<()> {
+        let module = self.context.module;
+        let mut callees = launcher.callees.iter().map(|&id| module.function(id));
+        let Some(lambda) = callees.find(|callee| callee.captures.is_some()) else { return Ok(()) };
+        let closure = &lambda.locals[0].ty;
+        let fields = object.ty.struct_id().map_or(&[][..], |id| &module.types[id].fields);
+        let Some(field) = fields.iter().find(|field| field.ty.is_like(closure)) else {
+            return Ok(());
+        };
+        let place = self.displaced(Place { ty: closure.clone(), ..object.clone() }, field.offset);
+        let frame = Frame::new(lambda, self.frame.exit, &self.knowledge);
+        let outer = std::mem::replace(&mut self.frame, frame);
+        self.bind(LocalId(0), Binding::Place(place));
+        self.bind_captures()?;
+        self.kernel_lambda = Some(std::mem::replace(&mut self.frame, outer));
+        Ok(())
     }
 }

@@ -112,6 +112,8 @@ struct Lowerer<'a> {
     first_memory: usize,
     /// The kernels that a routine launches.
     launched: Vec<Kernel>,
+    /// While an AMP kernel is lowered: the frame that its captures were bound in, at its start.
+    kernel_lambda: Option<Frame<'a>>,
     host: host::Calls,
     /// The statement comes from a macro, so its parts have no text of their own.
     is_expanded: bool,
@@ -147,6 +149,7 @@ impl<'a> Lowerer<'a> {
             knowledge,
             globals: FxHashMap::default(),
             launched: vec![],
+            kernel_lambda: None,
             host: host::Calls::default(),
             is_expanded: false,
             depth: 0,

@@ -133,8 +133,7 @@ impl Lowerer<'_> {
 
     pub(super) fn global(&mut self, id: GlobalId) -> Lowered<Place> {
         let global = self.context.module.global(id);
-        let is_per_use = global.span.is_empty() && global.home == Home::Workgroup;
-        let span = if is_per_use { self.builder.span } else { global.span };
+        let span = if global.is_per_use() { self.builder.span } else { global.span };
         let memory = match self.globals.get(&(id, span)) {
             Some(&memory) => memory,
             None if self.role == Role::Host => self.host_global(global)?,
@@ -168,22 +167,31 @@ impl Lowerer<'_> {
         }
     }
 
-    fn device_global(&mut self, global: &Global, span: Span) -> Lowered<MemoryId> {
-        let name = &global.name;
-        let mut memory = self.memory_for(global, span);
-        if global.home == Home::Workgroup {
-            if !matches!(global.ty.kind, Kind::Array(_, 0)) {
-                return Ok(self.memory_like(memory, 0..0));
-            }
+    fn shared_memory(&mut self, global: &Global, mut memory: Memory) -> MemoryId {
+        if global.is_sized_at_launch() {
             // Every `extern __shared__` array is the same bytes.
             let is_dynamic =
                 |own: &Memory| own.space == Space::Workgroup && own.ty.open_array().is_some();
             let own = &self.builder.memories[self.first_memory..];
             if let Some(index) = own.iter().position(is_dynamic) {
-                return Ok(MemoryId((self.first_memory + index) as u32));
+                return MemoryId((self.first_memory + index) as u32);
             }
             memory.size = self.context.shared_bytes;
-            return Ok(self.memory_like(memory, 0..0));
+        } else if let Kind::Array(element, 0) = &global.ty.kind {
+            // The library's has an element for each subgroup, which only the launch can tell.
+            let subgroups = self.builder.kernel.lanes().div_ceil(self.context.width);
+            let array = Kind::Array(element.clone(), subgroups).into();
+            memory.ty = self.types().layout(&array);
+            memory.size = self.types().stride(&array);
+        }
+        self.memory_like(memory, 0..0)
+    }
+
+    fn device_global(&mut self, global: &Global, span: Span) -> Lowered<MemoryId> {
+        let name = &global.name;
+        let memory = self.memory_for(global, span);
+        if global.home == Home::Workgroup {
+            return Ok(self.shared_memory(global, memory));
         }
         if self.types().holds_pointer(&global.ty) {
             return self.unsupported("pointers that are global or static");

@@ -7,7 +7,7 @@ use super::template::has_auto;
 use super::{Analyser, Checked};
 use crate::ast::{self, AddressSpace, Qualifiers};
 use crate::tree::{Declaration, Expr, ExprKind, Local, LocalId, Storage};
-use crate::types::{Kind, Type};
+use crate::types::Type;
 use base::finding::Finding;
 use base::words;
 use std::rc::Rc;
@@ -96,9 +96,7 @@ impl Analyser {
             None if is_reference => {
                 self.error(format!("The reference `{name}` needs something to refer to."))
             }
-            None if matches!(ty.kind, Kind::Array(_, 0)) => {
-                self.error(format!("The array `{name}` needs a length."))
-            }
+            None if ty.is_open_array() => self.error(format!("The array `{name}` needs a length.")),
             None => {
                 self.size_of(&ty)?;
                 let local = self.bind_local(new_local(variable, ty, Storage::Variable));
