@@ -23,6 +23,8 @@ mod program;
 mod sema;
 mod stated;
 mod syntax;
+#[cfg(test)]
+mod testing;
 mod token;
 mod tree;
 mod types;

@@ -3,13 +3,15 @@
 //! A CUDA or AMP file mixes kernels with host code, which may use any of C++. What the parser could
 //! not read of that does not stop the file from being read here. It stays as an unread declaration,
 //! or as a function's errors, and counts only where analysis needs that name or reaches that
-//! function. The exception is a file that would be left with nothing to run.
+//! function. There are two exceptions: a file that would be left with nothing to run, and a plain
+//! mistake in a program whose `main` is run.
 //!
 //! The [`Library`] is parsed once, apart from every source. A source starts with the library's
 //! macros and names, and its own declarations come before the library's when a name is looked up.
 
 use crate::ast::{Argument, Declaration, Function, Name, Variable};
 use crate::library::Library;
+use crate::missing::Imports;
 use crate::preprocess::{Include, Macros, Preprocessor};
 use crate::{Found, parse, token};
 use base::finding::Finding;
@@ -81,6 +83,7 @@ pub struct Syntax {
     pub globals: Globals,
     /// The headers that it asks for, and that neither its files nor the library stand for.
     pub missing_headers: Vec<Include>,
+    pub imports: Imports,
     names: parse::Names,
     macros: Macros,
 }
@@ -100,12 +103,18 @@ impl Syntax {
         }
         preprocessor.run(token::lines(&predefined(experiment, setup), |_| Span::default())?)?;
         let lines = token::lines(source.text(), |range| Span::new(range.start, range.end))?;
-        let parsed = parse::source(preprocessor.run(lines)?, language, &library.names);
+        let tokens = preprocessor.run(lines)?;
         let is_program = experiment.main.is_some();
-        let missing = preprocessor.missing_headers.iter().find(|include| include.is_quoted);
-        if let Some(include) = missing.filter(|_| is_program) {
-            return Err(include.not_found().into());
+        let mut imports = Imports::new(language);
+        if is_program {
+            for include in &preprocessor.missing_headers {
+                if include.is_quoted {
+                    return Err(include.not_found().into());
+                }
+                imports.headers.push(include.name.clone());
+            }
         }
+        let parsed = parse::source(tokens, &library.names, imports, is_program);
         if !parsed.errors.is_empty() {
             return Err(Failure::Kernel(parsed.errors));
         }
@@ -117,6 +126,7 @@ impl Syntax {
             library,
             globals: Globals::new(parsed.declarations),
             missing_headers: preprocessor.missing_headers,
+            imports: parsed.imports,
             names: parsed.names,
             macros: preprocessor.macros,
         };

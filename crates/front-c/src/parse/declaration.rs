@@ -59,6 +59,14 @@ impl Parser<'_> {
             })
     }
 
+    /// As in `void print(Unknown *p)`, where a variable's arguments would have declared names.
+    fn sees_unknown_pointer(&mut self) -> bool {
+        self.look(|parser| {
+            parser.path().is_ok_and(|path| path.meaning == Meaning::Undeclared)
+                && parser.sees_any(&["*", "&", "<"])
+        })
+    }
+
     /// ";" | assertion | template | using | specifiers declarators
     pub(super) fn declaration(&mut self, found: &mut Vec<Declaration>, place: Place) -> Found<()> {
         if self.eat(";") {
@@ -70,7 +78,8 @@ impl Parser<'_> {
             self.unsupported(format!("ISPC's `{}`", self.peek().text))
         } else if self.sees_any(&ASSERTION_WORDS) {
             self.assertion(found)
-        } else if self.is_cpp() && self.eat("template") {
+        } else if self.is_cpp() && (self.sees("template") || self.sees_run(&["extern", "template"]))
+        {
             self.template(found, place)
         } else {
             self.declaration_under(&self.no_template(), found, place)
@@ -88,8 +97,10 @@ impl Parser<'_> {
         self.expect(";")
     }
 
-    /// "<" generics ">" declaration, after "template"
+    /// "extern"? "template" ("<" generics ">")? declaration
     fn template(&mut self, found: &mut Vec<Declaration>, place: Place) -> Found<()> {
+        self.eat("extern");
+        self.expect("template")?;
         // An explicit instantiation says nothing that a use would not.
         if !self.eat("<") {
             self.skip_statement(self.position);
@@ -110,7 +121,14 @@ impl Parser<'_> {
 
     /// ("typename" | "class" | specifiers) name? ("=" template-argument)?
     fn generic(&mut self) -> Found<Generic> {
-        let is_type = self.eat("typename") || self.eat("class");
+        if self.sees("template") {
+            return self.unsupported("templates as parameters of templates");
+        }
+        // In `typename Traits<T>::type value`, the word starts the type of a value.
+        let is_type = self.sees_any(&["typename", "class"]) && !self.ahead(2).is_any(&["::", "<"]);
+        if is_type {
+            self.advance();
+        }
         let ty = if is_type { None } else { Some(self.base_type()?) };
         if self.sees("...") {
             return self.unsupported("variadic templates");
@@ -161,12 +179,21 @@ impl Parser<'_> {
             Err(Finding::unsupported(declarator.span, what))
         } else if name.is_empty() {
             Err(self.unexpected("a name"))
+        } else if self.sees_member_of_template() {
+            let what = "members of a template that are defined outside it";
+            Err(Finding::unsupported(declarator.span, what))
         } else if self.eat("::") {
             let member = if self.eat("operator") { self.operator_name() } else { self.word()? };
             Ok(format!("{name}::{member}").into())
         } else {
             Ok(name.clone())
         }
+    }
+
+    /// As after the `Stack` of `Stack<T>::push`.
+    fn sees_member_of_template(&mut self) -> bool {
+        self.sees("<")
+            && self.look(|parser| parser.template_arguments().is_ok() && parser.sees("::"))
     }
 
     /// After the word `operator`. The first symbol may be the `(` of `operator()`.
@@ -183,12 +210,20 @@ impl Parser<'_> {
         if !self.sees("(") {
             return self.sees("<");
         }
+        let has_types = |parser: &mut Self| {
+            parser.advance();
+            parser.sees_any(&[")", "..."])
+                || parser.sees_declaration()
+                || parser.sees_unknown_pointer()
+        };
+        // A function can be declared in a block, but not defined there.
+        let is_prototype = |parser: &mut Self| {
+            parser.skip();
+            parser.sees(";")
+        };
         match place {
-            Place::Block => false,
-            Place::File if self.is_cpp() => self.look(|parser| {
-                parser.advance();
-                parser.sees(")") || parser.sees_declaration()
-            }),
+            Place::Block => self.look(is_prototype) && self.look(has_types),
+            Place::File if self.is_cpp() => self.look(has_types),
             Place::File | Place::Struct(_) => true,
         }
     }
@@ -223,6 +258,9 @@ impl Parser<'_> {
         if specifiers.is_typedef {
             let name = self.declare_in(template.home, &declarator.name, Meaning::Type);
             return Ok(Declaration::alias(name, declarator.ty));
+        }
+        if !template.generics.is_empty() {
+            return Err(Finding::unsupported(declarator.span, "templates of variables"));
         }
         let name = self.declare_in(template.home, &declarator.name, Meaning::Value);
         let value = self.initialiser(&declarator)?.map(Rc::new);

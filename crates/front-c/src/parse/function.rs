@@ -40,6 +40,7 @@ impl Parser<'_> {
             let parameters = parser.parameters()?;
             let mut qualifiers = Qualifiers::default();
             while parser.qualifiers(&mut qualifiers) || parser.specifier(&mut head.specifiers)? {}
+            parser.skip_exception_specification();
             let result = parser.after("->", Self::type_name)?.unwrap_or(head.result);
             let initialisers = parser.member_initialisers()?;
 
@@ -65,6 +66,13 @@ impl Parser<'_> {
         })
     }
 
+    /// `throw()`, or the brackets of `noexcept(true)`. Nothing here can throw.
+    fn skip_exception_specification(&mut self) {
+        if (self.eat("throw") || self.previous().is("noexcept")) && self.sees("(") {
+            self.skip();
+        }
+    }
+
     /// A lambda may leave out its brackets.
     fn parameters(&mut self) -> Found<Vec<Variable>> {
         if !self.eat("(") {
@@ -78,10 +86,21 @@ impl Parser<'_> {
 
     /// specifiers declarator ("=" assignment)?
     fn parameter(&mut self) -> Found<Variable> {
+        if self.sees("...") {
+            return self.unsupported("functions with a variable number of arguments");
+        }
         let variable = self.single_variable()?;
+        if self.sees_parameter_types() {
+            return self.unsupported("function pointers");
+        }
         self.declare(&variable.name, Meaning::Value);
         let default = self.after("=", Self::assignment)?;
         Ok(Variable { value: default.map(Rc::new), ..variable })
+    }
+
+    /// As in the parameter `int compare(int, int)`.
+    fn sees_parameter_types(&mut self) -> bool {
+        self.look(|parser| parser.eat("(") && parser.sees_type_alone())
     }
 
     /// (":" name ("(" arguments ")" | braces) ("," …)*)?
@@ -112,14 +131,16 @@ impl Parser<'_> {
         Ok(if is_defaulted && is_default_constructor { Some(vec![]) } else { None })
     }
 
-    /// Takes away the errors after the `known` ones, if they are in what may be host code.
+    /// Takes away the errors after the `known` ones, if they count only where the function is run.
     fn errors_to_keep(&mut self, specifiers: &Specifiers, known: usize) -> Vec<Finding> {
-        let is_for_device = specifiers.is_device || specifiers.is_kernel;
-        if self.language.is_cpp() && !is_for_device && !self.is_in_library() {
-            self.errors.split_off(known)
-        } else {
-            vec![]
+        if specifiers.is_device || specifiers.is_kernel || !self.has_host_code() {
+            return vec![];
         }
+        let mut errors = self.errors.split_off(known);
+        // What follows something unsupported is likely to be its consequence.
+        let mistakes = errors.iter().take_while(|error| self.is_mistake(error)).count();
+        self.errors.extend(errors.drain(..mistakes));
+        errors
     }
 
     /// Each word from the token at `start` on, once.

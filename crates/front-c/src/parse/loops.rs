@@ -37,6 +37,7 @@ impl Parser<'_> {
     pub(super) fn for_loop(&mut self, unroll: Option<Unroll>) -> Found<StatementKind> {
         let keyword = self.position - 1;
         self.expect("(")?;
+        self.refuse_structured_binding()?;
         self.scoped(|parser| {
             if parser.sees_range_for() {
                 parser.range_for()

@@ -10,6 +10,7 @@
 //! **Errors.** After one, the parser skips to the next statement or declaration, so that several
 //! are reported at once. Host code may use any of C++, and is often not run at all. An error in it
 //! is therefore kept with its function, or as a [`Declaration::Unread`], for whoever needs that.
+//! [`lacking`] tells valid C++ that cannot be read here from a mistake.
 
 mod condition;
 mod cursor;
@@ -17,6 +18,7 @@ mod declaration;
 mod expression;
 mod external;
 mod function;
+mod lacking;
 mod literal;
 mod loops;
 mod names;
@@ -30,17 +32,20 @@ pub use condition::condition;
 pub use names::Names;
 
 use crate::ast::{Argument, Declaration, Name};
+use crate::missing::Imports;
 use crate::token::{Kind, Token};
 use crate::{Found, types};
-use base::finding::Finding;
+use base::finding::{self, Finding};
 use base::language::Language;
 use base::source::Span;
+use lacking::Lacking;
 use names::{Meaning, Scope};
 use rustc_hash::FxHashSet;
 
 pub struct Parsed {
     pub declarations: Vec<Declaration>,
     pub names: Names,
+    pub imports: Imports,
     pub errors: Vec<Finding>,
 }
 
@@ -52,7 +57,10 @@ struct Parser<'a> {
     language: Language,
     /// `None` while the library itself is read.
     library: Option<&'a Names>,
+    /// Its `main` is to be run, so a mistake in its host code counts wherever it is.
+    is_program: bool,
     errors: Vec<Finding>,
+    lacking: Lacking,
 
     /// The file's comes first.
     scopes: Vec<Scope>,
@@ -70,8 +78,11 @@ struct Parser<'a> {
 }
 
 /// Parses a learner's source.
-pub fn source(tokens: Vec<Token>, language: Language, library: &Names) -> Parsed {
-    Parser::new(tokens, language, Some(library)).file(vec![])
+pub fn source(tokens: Vec<Token>, library: &Names, imports: Imports, is_program: bool) -> Parsed {
+    let mut parser = Parser::new(tokens, imports.language, Some(library));
+    parser.is_program = is_program;
+    parser.lacking.imports = imports;
+    parser.file(vec![])
 }
 
 /// Parses a dialect's library, which is C++ in every dialect.
@@ -104,7 +115,9 @@ impl<'a> Parser<'a> {
             position: 0,
             language,
             library,
+            is_program: false,
             errors: vec![],
+            lacking: Lacking::new(language),
             scopes: vec![Scope::default()],
             method_templates: FxHashSet::default(),
             prefix: String::new(),
@@ -122,7 +135,7 @@ impl<'a> Parser<'a> {
         }
         let scope = self.scopes.swap_remove(0);
         let names = Names { scope, method_templates: self.method_templates };
-        Parsed { declarations, names, errors: self.errors }
+        Parsed { declarations, names, imports: self.lacking.imports, errors: self.errors }
     }
 
     fn is_in_library(&self) -> bool {
@@ -131,6 +144,15 @@ impl<'a> Parser<'a> {
 
     fn is_cpp(&self) -> bool {
         self.is_in_library() || self.language.is_cpp()
+    }
+
+    fn has_host_code(&self) -> bool {
+        self.language.is_cpp() && !self.is_in_library()
+    }
+
+    /// Whether an error in host code counts even if that code is never run.
+    fn is_mistake(&self, error: &Finding) -> bool {
+        self.is_program && error.kind == finding::Kind::CompileError
     }
 
     fn is_ispc(&self) -> bool {

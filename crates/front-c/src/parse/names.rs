@@ -3,6 +3,7 @@
 //! Namespaces end here. A name that is declared in one gets its prefix, as in `outer::size`, and
 //! each use is given that full name. The library has none, so a namespace that the source does not
 //! declare is dropped: `std::min` and `cooperative_groups::sync` are just `min` and `sync`.
+//! Only a name that is not found keeps its `std::`, which shows that it is no mistake.
 
 use super::Parser;
 use crate::ast::Name;
@@ -26,13 +27,14 @@ pub(super) enum Meaning {
     Value,
     /// With the prefix of the names in it.
     Namespace(Name),
+    /// It is read as a value. It may be a built-in, or a member that is declared further down.
+    Undeclared,
 }
 
 /// A name as it is used.
 pub(super) struct Path {
     /// With its namespace.
     pub name: Name,
-    /// One that nothing has declared counts as a value.
     pub meaning: Meaning,
 }
 
@@ -86,20 +88,32 @@ impl Parser<'_> {
 
     /// "::"? (namespace "::")* name
     pub(super) fn path(&mut self) -> Found<Path> {
+        let start = self.position;
         let mut prefix = if self.eat("::") { Some(Name::default()) } else { None };
+        let mut standard_namespace = None;
         loop {
             let word = self.word()?;
-            prefix = match self.look_up(prefix.as_deref(), &word) {
+            let is_namesake = standard_namespace.is_some() && missing::is_namesake(&word);
+            match self.look_up(prefix.as_deref(), &word).filter(|_| !is_namesake) {
                 Some(Path { meaning: Meaning::Namespace(inner), .. }) if self.eat("::") => {
-                    Some(inner)
+                    prefix = Some(inner);
+                    continue;
                 }
                 Some(path) => return Ok(path),
-                None if self.sees("::") && missing::feature(&word).is_none() => {
-                    self.advance();
-                    Some(Name::default())
+                None => {}
+            }
+            if missing::is_standard_namespace(&word) && self.eat("::") {
+                standard_namespace = Some(word);
+            } else {
+                let name = match &standard_namespace {
+                    Some(namespace) => format!("{namespace}::{word}").into(),
+                    None => word,
+                };
+                if self.lacking.meet(&name, self.span_from(start)) || !self.eat("::") {
+                    return Ok(Path { name, meaning: Meaning::Undeclared });
                 }
-                None => return Ok(Path { name: word, meaning: Meaning::Value }),
-            };
+            }
+            prefix = Some(Name::default());
         }
     }
 

@@ -2,9 +2,9 @@
 
 use super::names::{Meaning, Path};
 use super::{Parser, literal};
+use crate::Found;
 use crate::ast::{ExprKind, Name};
 use crate::token::{self, Kind};
-use crate::{Found, missing};
 use base::finding::Finding;
 use ir::Scalar;
 
@@ -66,6 +66,10 @@ impl Parser<'_> {
         while self.peek().kind == Kind::Text {
             text += &token::unescape(&self.take().text);
         }
+        // As in `"%" PRIu64`, where a missing header would have defined another string.
+        if !text.is_empty() && self.sees_word() {
+            _ = self.look(Self::path);
+        }
         text.into()
     }
 
@@ -78,16 +82,26 @@ impl Parser<'_> {
 
     /// path template-arguments?
     fn name(&mut self) -> Found<ExprKind> {
-        let span = self.peek().span;
+        let start = self.position;
         let Path { name, meaning } = self.path()?;
-        if (self.sees_any(&["::", "volatile"]) || name.contains("asm"))
-            && let Some(feature) = missing::feature(&name)
-        {
-            return Err(Finding::unsupported(span, feature));
+        let span = self.span_from(start);
+        if meaning == Meaning::Value && matches!(&*name, "min" | "max") && self.is_cpp() {
+            // The library's are CUDA's, which take less than `std`'s.
+            if self.sees_type_argument() || self.sees_run(&["(", "{"]) {
+                let what = format!("`{name}` with template arguments or a list");
+                return Err(Finding::unsupported(span, what));
+            }
+        } else if meaning == Meaning::Undeclared && self.sees_type_argument() {
+            let finding = self.not_a_type(&name, span);
+            self.lacking.suspect(finding);
         }
         let is_template = meaning == Meaning::FunctionTemplate;
         let arguments = if is_template { self.template_arguments()? } else { None };
         Ok(ExprKind::Name { name, arguments })
+    }
+
+    fn sees_type_argument(&mut self) -> bool {
+        self.is_cpp() && self.look(|parser| parser.eat("<") && parser.sees_type_alone())
     }
 
     /// "static_cast" "<" type ">" "(" expression ")"

@@ -2,10 +2,10 @@
 
 use super::Parser;
 use super::declaration::Place;
-use crate::Found;
 use crate::ast::{Condition, Name, Statement, StatementKind};
 use crate::preprocess::UNROLL;
 use crate::token::{self, Kind, Token};
+use crate::{Found, missing};
 use base::finding::Finding;
 use base::language::Language;
 use base::source::Span;
@@ -35,7 +35,7 @@ impl Parser<'_> {
                     return Err(Finding::error(open, "This `{` is never closed."));
                 }
                 let start = parser.position;
-                match parser.statement() {
+                match parser.blaming(Self::statement) {
                     Ok(statement) => statements.push(statement),
                     Err(error) => {
                         parser.errors.push(*error);
@@ -113,7 +113,7 @@ impl Parser<'_> {
             ";" => Ok(StatementKind::Block(vec![])),
             "if" => self.branch(),
             "switch" => {
-                let selector = self.parenthesised()?;
+                let selector = self.condition_in_brackets()?.holds;
                 Ok(StatementKind::Switch { selector, body: self.block()? })
             }
             "case" => {
@@ -185,9 +185,7 @@ impl Parser<'_> {
             self.skip_statement(self.position);
             return Ok(StatementKind::Block(vec![]));
         }
-        if self.sees_run(&["auto", "["]) || self.sees_run(&["auto", "&", "["]) {
-            return self.unsupported("structured bindings");
-        }
+        self.refuse_structured_binding()?;
         if self.sees_declaration() {
             let mut found = vec![];
             self.declaration(&mut found, Place::Block)?;
@@ -197,7 +195,21 @@ impl Parser<'_> {
         self.ended_by(";", StatementKind::Expr(expr))
     }
 
+    /// As in `const auto &[key, value] = entry`.
+    pub(super) fn refuse_structured_binding(&mut self) -> Found<()> {
+        let is_one = self.look(|parser| {
+            parser.eat("const");
+            let is_auto = parser.eat("auto");
+            while parser.sees_any(&["const", "&", "&&"]) {
+                parser.advance();
+            }
+            is_auto && parser.sees("[")
+        });
+        if is_one { self.unsupported("structured bindings") } else { Ok(()) }
+    }
+
     fn sees_output_stream(&mut self) -> bool {
-        self.look(Self::path).is_ok_and(|path| matches!(&*path.name, "cout" | "cerr" | "wcout"))
+        let Ok(path) = self.look(Self::path) else { return false };
+        matches!(missing::without_std(&path.name), "cout" | "cerr" | "wcout")
     }
 }

@@ -34,8 +34,9 @@ impl Parser<'_> {
         while self.specifier(&mut specifiers)? {}
         let span = self.peek().span;
         let is_anonymous = self.sees("{");
+        let is_final = self.ahead(1).is("final") && self.ahead(2).is_any(&["{", ":"]);
         // It is only a use, as in `struct Point origin`.
-        if !is_anonymous && !self.ahead(1).is_any(&["{", ";", ":", "<"]) {
+        if !is_anonymous && !is_final && !self.ahead(1).is_any(&["{", ";", ":", "<"]) {
             return Ok(TypeName::named(self.path()?.name, span));
         }
         // No source can spell a name with a space in it.
@@ -45,6 +46,7 @@ impl Parser<'_> {
         let meaning = if is_template { Meaning::TypeTemplate } else { Meaning::Type };
         let name = self.declare_in(template.home, &word, meaning);
         let specialises = self.template_arguments()?;
+        self.eat("final");
         if self.sees(":") {
             return Err(Finding::unsupported(span, "inheritance"));
         }

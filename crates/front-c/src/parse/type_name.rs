@@ -3,9 +3,10 @@
 use super::Parser;
 use super::names::{Meaning, Path};
 use super::specifier::ARITHMETIC_WORDS;
+use crate::Found;
 use crate::ast::{Argument, Name, Qualifiers, Specifiers, TypeName, Variable};
-use crate::token::Kind;
-use crate::{Found, missing};
+use crate::missing::{Role, Undeclared};
+use crate::token::{Kind, Token};
 use base::finding::Finding;
 use base::source::Span;
 use base::words;
@@ -71,17 +72,21 @@ impl Parser<'_> {
         };
         let mut ty = TypeName::Named { name, arguments, span };
         // `Outer::Inner x` names a type, where `Outer::size` and `Outer::make()` do not.
-        while self.sees("::") && (is_dependent || self.ahead(2).kind == Kind::Word) {
+        let is_word = |token: &Token| token.kind == Kind::Word;
+        while self.sees("::")
+            && (is_dependent || (is_word(self.ahead(1)) && is_word(self.ahead(2))))
+        {
             self.advance();
             ty = TypeName::Member { owner: ty.into(), name: self.word()? };
         }
         Ok(ty)
     }
 
-    fn not_a_type(&self, name: &str, span: Span) -> Box<Finding> {
+    pub(super) fn not_a_type(&self, name: &str, span: Span) -> Box<Finding> {
         let known = self.type_names().chain(ARITHMETIC_WORDS.iter().copied()).chain(LEADING_WORDS);
         let hint = words::suggestion(name, known);
-        missing::or_error(name, span, format!("`{name}` is not a type here.{hint}"), &hint)
+        let message = format!("`{name}` is not a type here.{hint}");
+        self.lacking.imports.or_error(Undeclared { name, role: Role::Type, span }, message, &hint)
     }
 
     /// ("<" template-argument* ">")?

@@ -12,7 +12,7 @@ const STANDARD: &str = "assert.h cassert cctype cfloat climits cmath cstddef cst
     stdlib.h string.h sys/time.h time.h amp.h amp_math.h cooperative_groups.h";
 
 pub struct Include {
-    name: String,
+    pub name: String,
     /// In quotes, as a program's own headers are, and not in angle brackets.
     pub is_quoted: bool,
     span: Span,

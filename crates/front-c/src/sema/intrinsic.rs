@@ -3,7 +3,7 @@
 use super::convert::Operand;
 use super::{Analyser, Checked};
 use crate::ast::AddressSpace;
-use crate::missing;
+use crate::missing::{self, Role};
 use crate::tree::{DeviceFunction, Expr, ExprKind, Intrinsic, PrintTo};
 use crate::types::{Kind, Type, vector_named};
 use base::language::Language;
@@ -20,7 +20,8 @@ fn applied(intrinsic: Intrinsic, arguments: Vec<Expr>, ty: impl Into<Type>) -> E
 
 impl Analyser {
     /// A call of a name that nothing declares.
-    pub(super) fn intrinsic(&mut self, name: &str, arguments: Vec<Expr>) -> Checked<Expr> {
+    pub(super) fn intrinsic(&mut self, written: &str, arguments: Vec<Expr>) -> Checked<Expr> {
+        let name = missing::without_std(written);
         let mut loaded = vec![];
         for argument in arguments {
             loaded.push(if argument.text().is_some() { argument } else { self.loaded(argument)? });
@@ -51,7 +52,7 @@ impl Analyser {
                 let is_settled = result.ty.qualifiers.varying.is_some();
                 Ok(if is_settled { result } else { result.varying_if(varies) })
             }
-            _ => self.unknown(name),
+            _ => self.unknown(written, Role::Function),
         }
     }
 

@@ -3,7 +3,7 @@
 use super::scope::{Env, Symbol};
 use super::{Analyser, Checked, NOT_CONSTANT};
 use crate::ast::{self, AddressSpace, Declaration, Name, Qualifiers, TypeName};
-use crate::missing;
+use crate::missing::{Role, Undeclared};
 use crate::types::{Kind, Type};
 use base::finding::Finding;
 use base::language::Language;
@@ -122,7 +122,8 @@ impl Analyser {
             return Err(error.clone().into());
         }
         let message = format!("The type `{name}` has no definition that a kernel can use.");
-        Err(missing::or_error(name, self.span, message, &Suggestion::default()).into())
+        let used = Undeclared { name, role: Role::Type, span: self.span };
+        Err(self.syntax.imports.or_error(used, message, &Suggestion::default()).into())
     }
 
     pub(super) fn size_of(&self, ty: &Type) -> Checked<u32> {

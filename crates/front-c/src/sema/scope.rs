@@ -2,9 +2,10 @@
 
 use super::{Analyser, Checked, Problem};
 use crate::ast::{Declaration, Name};
-use crate::missing;
+use crate::missing::{Role, Undeclared};
 use crate::tree::{Bytes, Expr, ExprKind, GlobalId, Local, LocalId, Shown, Storage};
 use crate::types::{StructId, Type};
+use base::language::Language;
 use base::words;
 use std::rc::Rc;
 
@@ -177,7 +178,7 @@ impl Analyser {
         if ["__func__", "__FUNCTION__"].contains(&&**name) {
             self.text(&self.body.name.clone())
         } else if functions.is_empty() {
-            self.unknown(name)
+            self.unknown(name, Role::Value)
         } else if functions.iter().all(|function| function.is_library) {
             self.error(format!("`{name}` is a function. Call it, as in `{name}()`."))
         } else {
@@ -185,7 +186,7 @@ impl Analyser {
         }
     }
 
-    pub(super) fn unknown<T>(&self, name: &str) -> Checked<T> {
+    pub(super) fn unknown<T>(&self, name: &str, role: Role) -> Checked<T> {
         if let Some(error) = self.syntax.globals.why_unread(name) {
             return Err(error.clone().into());
         }
@@ -193,8 +194,10 @@ impl Analyser {
             .into_iter()
             .flat_map(|globals| globals.by_name.keys());
         let known = self.env.iter().map(|(name, _)| name).chain(globals);
-        let suggestion =
-            words::suggestion(name, known.map(|name| name.trim_start_matches(BUILT_IN_PREFIX)));
+        let known = known.map(|name| name.trim_start_matches(BUILT_IN_PREFIX));
+        // No declaration could give its type.
+        let print = if self.is(Language::Ispc) { "print" } else { "printf" };
+        let suggestion = words::suggestion(name, known.chain([print]));
         let synced = format!("{name}_sync");
         let absent = format!("Nothing called `{name}` is in scope here.");
         if !self.declarations(&synced).is_empty() {
@@ -202,6 +205,7 @@ impl Analyser {
             return self.error(format!("{absent} {hint}"));
         }
         let message = format!("{absent}{suggestion}");
-        Err(missing::or_error(name, self.span, message, &suggestion).into())
+        let used = Undeclared { name, role, span: self.span };
+        Err(self.syntax.imports.or_error(used, message, &suggestion).into())
     }
 }

@@ -146,7 +146,14 @@ impl Analyser {
                     return Err(Finding::unsupported(field.span, what).into());
                 }
                 Declaration::Variable(variable) if variable.specifiers.is_static => {
-                    let symbol = self.declare_global(variable)?;
+                    // Its value may be given outside the struct.
+                    let full: Name = format!("{}::{}", declaration.name, variable.name).into();
+                    let outside =
+                        if variable.value.is_none() { self.global_named(&full)? } else { None };
+                    let symbol = match outside {
+                        Some(symbol) => symbol,
+                        None => self.declare_global(variable)?,
+                    };
                     self.env.bind(&variable.name, symbol);
                 }
                 Declaration::Variable(field) => {
