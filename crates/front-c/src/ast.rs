@@ -461,6 +461,10 @@ impl Declaration {
         if let Declaration::Function(function) = self { Some(function) } else { None }
     }
 
+    pub fn is_type(&self) -> bool {
+        matches!(self, Declaration::Struct(_) | Declaration::Alias { .. })
+    }
+
     /// The error that kept it from being read.
     pub fn why_unread(&self) -> Option<&Finding> {
         if let Declaration::Unread { error, .. } = self { Some(error) } else { None }

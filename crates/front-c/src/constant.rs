@@ -169,6 +169,10 @@ impl<'a> Evaluator<'a> {
                 let bytes = this.value(value)?;
                 this.store(target, &bytes)
             }
+            ExprKind::Sequence(all) if let Some((last, before)) = all.split_last() => {
+                before.iter().try_for_each(|effect| this.value(effect).map(drop))?;
+                this.place(last)
+            }
             _ => Err(Stop::NotConstant),
         })
     }

@@ -61,6 +61,8 @@ pub struct Function {
     pub callees: Vec<FunctionId>,
     /// Whether it has a [`Dispatch`].
     pub dispatches: bool,
+    /// It calls a function that has no body here, which is an error only if it is itself reached.
+    pub needs_linking: bool,
 }
 
 /// Where a function may run.
@@ -308,7 +310,7 @@ pub enum ExprKind {
         target: Box<Expr>,
         value: Box<Expr>,
     },
-    /// Gives the last one's value.
+    /// Gives the last one's value, or is its place.
     Sequence(Vec<Expr>),
     /// Names a value or a place, so that `body` can use it twice.
     Let {

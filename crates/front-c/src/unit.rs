@@ -138,12 +138,18 @@ impl Unit {
         let size = self.workgroup_size(&entry, setup)?;
         let mut analyser = self.analyser.borrow_mut();
         describe(&analyser.module.types, analyser.module.function(entry.id))?;
-        analyser.check(&[entry.id], &[Side::Device, Side::Both]).map_err(Failure::Kernel)?;
-        let module = &analyser.module;
-        if !module.function(entry.id).result.is_void() && self.syntax.language.has_grid() {
+        let mut errors = vec![];
+        if !analyser.module.function(entry.id).result.is_void() && self.syntax.language.has_grid() {
             let message = "A kernel returns `void`. Write its results to a buffer.";
-            return Err(Finding::error(entry.declaration.span, message).into());
+            errors.push(*Finding::error(entry.declaration.span, message));
         }
+        if let Err(others) = analyser.check(&[entry.id], &[Side::Device, Side::Both]) {
+            errors.extend(others);
+        }
+        if !errors.is_empty() {
+            return Err(Failure::Kernel(errors));
+        }
+        let module = &analyser.module;
         let lowered = lower_for_experiment(&self.syntax, module, entry.id, size, linker, setup)?;
         linker.program.memories = lowered.memories;
         let mut last = Default::default();

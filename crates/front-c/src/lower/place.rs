@@ -89,6 +89,10 @@ impl Lowerer<'_> {
                 Ok(self.dereference(&pointer, &expr.ty))
             }
             ExprKind::Assign { target, value } => Ok(self.assign(target, value)?.0),
+            ExprKind::Sequence(all) if let Some((last, before)) = all.split_last() => {
+                before.iter().try_for_each(|effect| self.effect(effect))?;
+                self.place(last)
+            }
             _ => self.error("Only a variable or an element has an address."),
         }
     }

@@ -9,7 +9,7 @@ use super::function::Head;
 use super::names::Meaning;
 use super::type_name::Declarator;
 use crate::Found;
-use crate::ast::{Declaration, Expr, ExprKind, Generic, Name, Specifiers, Variable};
+use crate::ast::{Declaration, Expr, ExprKind, Generic, Name, Specifiers, TypeName, Variable};
 use crate::token::Kind;
 use base::finding::Finding;
 use std::rc::Rc;
@@ -157,7 +157,8 @@ impl Parser<'_> {
         while !self.eat(";") {
             let mut declarator = self.declarator(base.clone())?;
             declarator.name = self.whole_name(&declarator)?;
-            if self.sees_parameters(place) {
+            let is_array = matches!(declarator.ty, TypeName::Array { .. });
+            if !(is_array && place == Place::Block) && self.sees_parameters(place) {
                 found.push(self.function_named(declarator, specifiers, template)?);
                 return Ok(());
             }
@@ -210,20 +211,22 @@ impl Parser<'_> {
         if !self.sees("(") {
             return self.sees("<");
         }
-        let has_types = |parser: &mut Self| {
-            parser.advance();
-            parser.sees_any(&[")", "..."])
-                || parser.sees_declaration()
-                || parser.sees_unknown_pointer()
-        };
-        // A function can be declared in a block, but not defined there.
-        let is_prototype = |parser: &mut Self| {
-            parser.skip();
-            parser.sees(";")
-        };
         match place {
-            Place::Block => self.look(is_prototype) && self.look(has_types),
-            Place::File if self.is_cpp() => self.look(has_types),
+            // A function can be declared in a block, but not defined there.
+            Place::Block => {
+                self.look(|parser| {
+                    parser.eat("(") && (parser.sees(")") || parser.sees_type_alone())
+                }) && self.look(|parser| {
+                    parser.skip();
+                    parser.sees(";")
+                })
+            }
+            Place::File if self.is_cpp() => self.look(|parser| {
+                parser.advance();
+                parser.sees_any(&[")", "..."])
+                    || parser.sees_declaration()
+                    || parser.sees_unknown_pointer()
+            }),
             Place::File | Place::Struct(_) => true,
         }
     }
@@ -259,7 +262,7 @@ impl Parser<'_> {
             let name = self.declare_in(template.home, &declarator.name, Meaning::Type);
             return Ok(Declaration::alias(name, declarator.ty));
         }
-        if !template.generics.is_empty() {
+        if !template.generics.is_empty() && self.sees_any(&["=", "{", ";"]) {
             return Err(Finding::unsupported(declarator.span, "templates of variables"));
         }
         let name = self.declare_in(template.home, &declarator.name, Meaning::Value);

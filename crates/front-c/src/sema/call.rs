@@ -112,7 +112,11 @@ impl Analyser {
 
     /// A function is also found in the namespace of a type that it is given.
     fn candidates(&self, name: &str) -> Vec<Rc<ast::Function>> {
-        let named = self.functions_named(name);
+        let mut named = self.functions_named(name);
+        // A kernel's own `toupper` does not compete with the host's.
+        if !self.body.is_host_code && named.iter().any(|own| own.specifiers.is_device) {
+            named.retain(|function| !(function.is_library && function.specifiers.is_host));
+        }
         if !named.is_empty() || self.is_in_library {
             return named;
         }
@@ -336,6 +340,7 @@ impl Analyser {
     pub(super) fn launch_lambda(&mut self, mut arguments: Vec<Expr>) -> Checked<Expr> {
         let lambda = arguments.pop().ok_or(Problem::Reported)?;
         let id = lambda.ty.struct_id().ok_or(Problem::Reported)?;
+        self.check_launched_lambda(id)?;
         let methods = self.methods(id, ast::CALL);
         let chosen = self.choose(Use::new(ast::CALL, Some(id), &[]), &methods)?;
         let bound = self.bind_arguments(chosen, Some(load(lambda)), vec![])?;

@@ -85,6 +85,7 @@ impl Analyser {
                 continue;
             }
             let own = match self.entry(function, &[]) {
+                Ok(id) if self.module.function(id).needs_linking => continue,
                 Ok(id) => self.module.function(id).errors.clone(),
                 Err(EntryError::Template(error) | EntryError::Signature(error)) => vec![*error],
             };

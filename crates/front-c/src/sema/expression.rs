@@ -86,10 +86,10 @@ impl Analyser {
             }
             Written::Comma { first, second } => {
                 let first = self.discarded(first)?;
-                let second = self.expression(second)?;
-                let second = self.loaded(second)?;
+                let second = self.discarded(second)?;
                 let ty = second.ty.clone();
-                Ok(Expr::value(ExprKind::Sequence(vec![first, second]), ty))
+                let category = second.category;
+                Ok(Expr { category, ..Expr::value(ExprKind::Sequence(vec![first, second]), ty) })
             }
             Written::SizeOf(ty) => self.size_of_written(ty),
             Written::AlignOf(ty) => {
@@ -109,7 +109,7 @@ impl Analyser {
         }
     }
 
-    /// An expression that is there for its effects.
+    /// An expression that nothing gives a type to, so that it cannot be braces.
     pub(super) fn discarded(&mut self, written: &ast::Expr) -> Checked<Expr> {
         let expr = self.expression(written)?;
         if matches!(expr.kind, ExprKind::Braces(_)) { self.loaded(expr) } else { Ok(expr) }
@@ -181,7 +181,9 @@ impl Analyser {
     }
 
     fn check_assignable(&self, target: &Expr) -> Checked<()> {
-        let name = self.syntax.source.quote(target.span);
+        // The target of a `vstore` is not written out.
+        let span = if target.span.is_empty() { self.span } else { target.span };
+        let name = self.syntax.source.quote(span);
         let Qualifiers { is_const, space, .. } = target.ty.qualifiers;
         if !target.is_place() {
             self.error("Only a variable or an element can be assigned to.")

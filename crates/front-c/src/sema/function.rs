@@ -54,6 +54,7 @@ pub(super) struct Body {
     pub jumps: Jumps,
     pub callees: Vec<FunctionId>,
     pub dispatches: bool,
+    pub needs_linking: bool,
     pub errors: Vec<Finding>,
     pub advice: Vec<Finding>,
     pub shared: Vec<crate::tree::GlobalId>,
@@ -233,7 +234,10 @@ impl Analyser {
         };
         let mut body = std::mem::replace(&mut self.body, caller);
         if !declaration.errors.is_empty() {
+            // Statements are missing, so other errors may be false, in its lambdas too. Its launches
+            // still say how the kernels are meant to be run.
             body.errors.clone_from(&declaration.errors);
+            body.callees.retain(|&callee| self.module.function(callee).is_kernel);
         }
         let is_result_unknown = body.result.ty.is_none() && body.result.has_failed;
         let first_error = body.errors.first().filter(|_| is_result_unknown).cloned();
@@ -255,6 +259,7 @@ impl Analyser {
         function.shared = body.shared;
         function.callees = body.callees;
         function.dispatches = body.dispatches;
+        function.needs_linking = body.needs_linking;
     }
 
     /// Declares the parameters, and checks the statements.
@@ -358,6 +363,7 @@ fn empty_function(name: Name, span: Span) -> Function {
         shared: vec![],
         callees: vec![],
         dispatches: false,
+        needs_linking: false,
     }
 }
 

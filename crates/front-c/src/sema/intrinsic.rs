@@ -22,6 +22,12 @@ impl Analyser {
     /// A call of a name that nothing declares.
     pub(super) fn intrinsic(&mut self, written: &str, arguments: Vec<Expr>) -> Checked<Expr> {
         let name = missing::without_std(written);
+        if self.is(Language::Cuda)
+            && let Some(vector) = name.strip_prefix("make_")
+            && let Some((scalar, len)) = vector_named(vector, Language::Cuda)
+        {
+            return self.vector_literal(scalar, len, arguments);
+        }
         let mut loaded = vec![];
         for argument in arguments {
             loaded.push(if argument.text().is_some() { argument } else { self.loaded(argument)? });
@@ -32,12 +38,6 @@ impl Analyser {
         }
         if let Some(target) = self.print_target(name) {
             return self.print(target, arguments);
-        }
-        if self.is(Language::Cuda)
-            && let Some(vector) = name.strip_prefix("make_")
-            && let Some((scalar, len)) = vector_named(vector, Language::Cuda)
-        {
-            return self.vector_literal(scalar, len, arguments);
         }
         if self.is(Language::Opencl)
             && missing::feature(name).is_none()

@@ -103,6 +103,22 @@ impl Analyser {
         Ok(())
     }
 
+    /// The library's `launcher` holds the learner's lambda. Without `restrict(amp)`, that may refer
+    /// to variables of the host.
+    pub(super) fn check_launched_lambda(&self, launcher: StructId) -> Checked<()> {
+        for id in self.types()[launcher].fields.iter().filter_map(|field| field.ty.struct_id()) {
+            if let Origin::Lambda(closure) = &self.classes[id.0].origin
+                && let Some(captured) = closure.captures.iter().find(|own| own.is_by_reference)
+            {
+                return self.error_with(
+                    format!("A kernel cannot refer to the host's `{}`.", captured.name),
+                    "Capture with `[=]`, and put `restrict(amp)` after the lambda's parameters.",
+                );
+            }
+        }
+        Ok(())
+    }
+
     /// Brings the captures into scope, if `owner` is a lambda and its body is about to be checked.
     pub(super) fn bind_captures(&mut self, owner: StructId) -> Option<Vec<Capture>> {
         let Origin::Lambda(closure) = &self.classes[owner.0].origin else { return None };

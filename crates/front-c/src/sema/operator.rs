@@ -69,6 +69,13 @@ impl Analyser {
                 return self.binary(Op::Eq, operand, Expr::number(Scalar::I32, 0));
             }
             (Unary::Not, _) => self.truth(operand)?,
+            (Unary::Minus | Unary::Complement, Some((Scalar::Bool, _)))
+                if self.is(Language::Ispc) =>
+            {
+                let ty = self.name_of(&operand.ty);
+                let message = format!("`{}` does not take `{ty}`.", unary.symbol());
+                return self.error_with(message, "Convert it with `(int)`, or negate it with `!`.");
+            }
             (_, Some((scalar, len)))
                 if (unary != Unary::Complement || !scalar.is_float())
                     && (len == 1 || !self.is(Language::Cuda)) =>

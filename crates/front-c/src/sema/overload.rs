@@ -125,6 +125,7 @@ impl Analyser {
                 Err(error.clone().into())
             }
             (None, []) if !candidates.is_empty() => {
+                self.body.needs_linking = true;
                 self.error(format!("`{}` is declared, but has no body in this source.", call.name))
             }
             (None, [(only, problem)]) if !only.is_library => Err(problem.clone()),

@@ -159,10 +159,12 @@ impl Analyser {
                 Ok(Expr::place(ExprKind::Global(id), self.module.global(id).ty.clone(), false))
             }
             Symbol::Broken => Err(Problem::Reported),
-            Symbol::Type(_) | Symbol::Members(_) => {
-                self.error(format!("`{name}` is a type, where a value is needed."))
-            }
+            Symbol::Type(_) | Symbol::Members(_) => self.type_as_value(name),
         }
+    }
+
+    fn type_as_value<T>(&self, name: &str) -> Checked<T> {
+        self.error(format!("`{name}` is a type, where a value is needed."))
     }
 
     /// A name that is used as a value.
@@ -177,6 +179,8 @@ impl Analyser {
         let functions = self.functions_named(name);
         if ["__func__", "__FUNCTION__"].contains(&&**name) {
             self.text(&self.body.name.clone())
+        } else if self.declarations(name).iter().any(Declaration::is_type) {
+            self.type_as_value(name)
         } else if functions.is_empty() {
             self.unknown(name, Role::Value)
         } else if functions.iter().all(|function| function.is_library) {
@@ -197,7 +201,8 @@ impl Analyser {
         let known = known.map(|name| name.trim_start_matches(BUILT_IN_PREFIX));
         // No declaration could give its type.
         let print = if self.is(Language::Ispc) { "print" } else { "printf" };
-        let suggestion = words::suggestion(name, known.chain([print]));
+        let built_ins: &[&str] = if role == Role::Function { &[print] } else { &[] };
+        let suggestion = words::suggestion(name, known.chain(built_ins.iter().copied()));
         let synced = format!("{name}_sync");
         let absent = format!("Nothing called `{name}` is in scope here.");
         if !self.declarations(&synced).is_empty() {

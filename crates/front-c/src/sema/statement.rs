@@ -209,9 +209,13 @@ impl Analyser {
 
     fn repeat(&mut self, written: &ast::Loop) -> Checked<StatementKind> {
         let unrolled = self.unroll_factor(written)?;
-        let condition =
-            written.condition.as_ref().map(|clause| self.condition(clause)).transpose()?;
+        let test = |this: &mut Self| {
+            written.condition.as_ref().map(|clause| this.condition(clause)).transpose()
+        };
+        // In the order of the source, since an error in the condition ends the statement.
+        let first_test = if written.tests_first { test(self)? } else { None };
         let body = self.inside(Breakable::Loop, |this| this.substatement(&written.body))?;
+        let condition = if written.tests_first { first_test } else { test(self)? };
         let advance = match &written.advance {
             Some(advance) => self.substatement(advance)?,
             None => vec![],
