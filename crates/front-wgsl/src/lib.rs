@@ -51,15 +51,15 @@ impl Unit {
     pub fn parse(source: &Source) -> Result<Unit, Box<Finding>> {
         let tokens = token::tokens(source.text());
         precheck::check(&tokens)?;
-        let bridged = bridge::bridge(source.text(), &tokens)?;
+        let bridged = bridge::bridge(source, &tokens)?;
         let module = naga::front::wgsl::parse_str(&bridged.text)
             .map_err(|error| errors::parse_error(&error, source, &tokens))?;
 
         let mut validator = validator();
         let is_valid_to_naga = validator.validate(&module).is_ok();
-        if !is_valid_to_naga {
+        if !is_valid_to_naga || !module.overrides.is_empty() {
             validator
-                .validate(&bridge::relaxed(&module))
+                .validate(&bridge::with_overrides_in_a_function(bridge::relaxed(&module)))
                 .map_err(|error| errors::validation_error(&error, source, &tokens))?;
         }
 

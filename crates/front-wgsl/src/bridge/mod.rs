@@ -13,17 +13,20 @@
 //! also a span of the learner's text, unless it lies past that text's end.
 //!
 //! Where naga's *validator* falls short, it is given an edited module: see [`relaxed`]. The gaps in
-//! the other direction, where naga accepts too much, are closed by `precheck` and `uniformity`.
+//! the other direction, where naga accepts too much, are closed by `precheck`, `uniformity` and
+//! [`with_overrides_in_a_function`].
 
+mod overrides;
 mod relax;
 
+pub use overrides::with_overrides_in_a_function;
 pub use relax::relaxed;
 
-use crate::errors::wording;
+use crate::errors::{self, wording};
 use crate::to_span;
 use crate::token::{Token, covering, end_of_block, find};
 use base::finding::Finding;
-use base::source::Span;
+use base::source::{Source, Span};
 
 const ELECT_DEFINITION: &str =
     "\nfn subgroupElect() -> bool { return subgroupExclusiveAdd(1u) == 0u; }\n";
@@ -39,18 +42,17 @@ pub struct Bridged {
     pub lenient: Vec<Span>,
 }
 
-pub fn bridge(source: &str, tokens: &[Token]) -> Result<Bridged, Box<Finding>> {
-    let mut bridged = Bridged { text: source.to_owned(), ..Bridged::default() };
+pub fn bridge(source: &Source, tokens: &[Token]) -> Result<Bridged, Box<Finding>> {
+    let mut bridged = Bridged { text: source.text().to_owned(), ..Bridged::default() };
     bridged.take_directives(tokens);
-
-    let assertions = bracketed_assertions(tokens);
-    check_assertions(&bridged.text, &assertions)?;
-    for assertion in assertions {
-        bridged.overwrite(assertion, "");
-    }
-
     if needs_elect(tokens) {
         bridged.text.push_str(ELECT_DEFINITION);
+    }
+
+    let assertions = bracketed_assertions(tokens);
+    check_assertions(&bridged.text, &assertions, source, tokens)?;
+    for assertion in assertions {
+        bridged.overwrite(assertion, "");
     }
     Ok(bridged)
 }
@@ -138,30 +140,44 @@ fn bracketed_assertions(tokens: &[Token]) -> Vec<Span> {
 
 /// Has naga check the assertions with a bracket round each whole condition. That moves the text, so
 /// it is done on a copy.
-fn check_assertions(text: &str, assertions: &[Span]) -> Result<(), Box<Finding>> {
-    let Some(&first) = assertions.first() else { return Ok(()) };
-    let mut copy = text.to_owned();
-    for assertion in assertions.iter().rev() {
-        copy.insert(assertion.end as usize - ";".len(), ')');
-        copy.insert(assertion.start as usize + ASSERT.len(), '(');
+fn check_assertions(
+    text: &str,
+    assertions: &[Span],
+    source: &Source,
+    tokens: &[Token],
+) -> Result<(), Box<Finding>> {
+    if assertions.is_empty() {
+        return Ok(());
     }
-    // Any other error is left to the real parse, whose spans are right.
-    let error = match naga::front::wgsl::parse_str(&copy) {
-        Err(error) if wording::is_about_assertion(&error) => error,
-        _ => return Ok(()),
-    };
-
-    let position_in_copy = error.labels().next().map_or(0, |(place, _)| to_span(place).start);
-    let mut failed = first;
-    let mut inserted = 0;
-    for &assertion in assertions {
-        inserted += "()".len() as u32;
-        if position_in_copy < assertion.end + inserted {
-            failed = assertion;
-            break;
+    let mut copy = text.to_owned();
+    // The brackets' places in the copy, in order.
+    let mut inserted: Vec<u32> = vec![];
+    for assertion in assertions {
+        let open = assertion.start + ASSERT.len() as u32;
+        let close = assertion.end - ";".len() as u32;
+        for (position, bracket) in [(open, '('), (close, ')')] {
+            let moved = position + inserted.len() as u32;
+            copy.insert(moved as usize, bracket);
+            inserted.push(moved);
         }
     }
-    Err(Finding::error(failed, "This assertion is false."))
+    let Err(error) = naga::front::wgsl::parse_str(&copy) else { return Ok(()) };
+
+    let original = |place: naga::Span| {
+        let back = |moved: u32| moved - inserted.partition_point(|&own| own < moved) as u32;
+        let Span { start, end } = to_span(place);
+        naga::Span::new(back(start), back(end))
+    };
+    let place = error.labels().next().map(|(place, _)| to_span(original(place)));
+    let holds_error = |assertion: &&Span| place.is_some_and(|place| assertion.contains(place));
+    match assertions.iter().find(holds_error) {
+        Some(&failed) if wording::is_about_assertion(&error) => {
+            Err(Finding::error(failed, "This assertion is false."))
+        }
+        Some(_) => Err(errors::moved_parse_error(&error, source, tokens, original)),
+        // The real parse meets it too.
+        None => Ok(()),
+    }
 }
 
 /// Whether the source uses `subgroupElect` without defining its own.
@@ -183,11 +199,12 @@ mod tests {
     use super::bridge;
     use crate::testing;
     use crate::token::tokens;
+    use base::source::Source;
     use expect_test::{Expect, expect};
 
     /// Shows what naga is given between bars, and then what was noted.
     fn check(source: &str, expected: Expect) {
-        let bridged = bridge(source, &tokens(source)).unwrap();
+        let bridged = bridge(&Source::new(source), &tokens(source)).unwrap();
         let mut shown = format!("|{}|", bridged.text);
         if bridged.enables_subgroups {
             shown += " subgroups";
@@ -261,6 +278,48 @@ mod tests {
             expect![[r#"
                 Compile error: This assertion is false.
                 - line 2, `const_assert(2) < 2;`"#]],
+        );
+    }
+
+    #[test]
+    fn any_error_in_a_bracketed_assertion_is_reported() {
+        testing::check(
+            "const_assert(nonsense);",
+            expect![[r#"
+            Compile error: Nothing called `nonsense` is in scope here.
+            - line 1, `nonsense` unknown identifier
+            Help: Declare it first, with `let` or `var`."#]],
+        );
+        testing::check(
+            "const_assert(true);\nconst_assert(1) < nonsense;",
+            expect![[r#"
+            Compile error: Nothing called `nonsense` is in scope here.
+            - line 2, `nonsense` unknown identifier
+            Help: Declare it first, with `let` or `var`."#]],
+        );
+        testing::check(
+            "const_assert(1 +);",
+            expect![[r#"
+            Compile error: Expected expression, found ")".
+            - line 1, `)` expected expression"#]],
+        );
+        testing::check(
+            "const_assert(1);",
+            expect![[r#"
+            Compile error: Must be a const-expression that resolves to a `bool`.
+            - line 1, `1` must resolve to `bool`"#]],
+        );
+        testing::check(
+            "override n = 1; const_assert(n == 1);",
+            expect![[r#"
+            Compile error: Unexpected override-expression.
+            - line 1, `n` see msg"#]],
+        );
+        testing::check(
+            "fn f() { _ = subgroupElect(); const_assert(false); }",
+            expect![[r#"
+            Compile error: This assertion is false.
+            - line 1, `const_assert(false);`"#]],
         );
     }
 

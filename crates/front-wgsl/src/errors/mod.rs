@@ -7,7 +7,7 @@ mod parse;
 mod validation;
 pub mod wording;
 
-pub use parse::parse_error;
+pub use parse::{moved_parse_error, parse_error};
 pub use validation::validation_error;
 
 use crate::to_span;

@@ -19,7 +19,17 @@ const PREDECLARED: &str = "
     workgroup_size workgroup storage read_write uniform compute";
 
 pub fn parse_error(error: &ParseError, source: &Source, tokens: &[Token]) -> Box<Finding> {
-    let mut labels = error.labels().map(|(place, note)| (within(source, place), note));
+    moved_parse_error(error, source, tokens, |place| place)
+}
+
+/// For an error in a text that has moved. `original` gives each place in the learner's.
+pub fn moved_parse_error(
+    error: &ParseError,
+    source: &Source,
+    tokens: &[Token],
+    original: impl Fn(naga::Span) -> naga::Span,
+) -> Box<Finding> {
+    let mut labels = error.labels().map(|(place, note)| (within(source, original(place)), note));
     let (place, note) = labels.next().unwrap_or_default();
     let text = source.slice(place);
 

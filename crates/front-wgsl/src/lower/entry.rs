@@ -25,16 +25,18 @@ impl<'a> Lowerer<'a> {
 
     pub fn workgroup_size(&mut self, entry: &EntryPoint) -> Result<[u32; 3], Failure> {
         let mut size = entry.workgroup_size;
+        let text = self.unit.source.text();
+        let attribute = || workgroup_size_attribute(text, &entry.name).unwrap_or_default();
         let overrides = entry.workgroup_size_overrides.unwrap_or_default();
         for (lanes, expression) in size.iter_mut().zip(overrides) {
             if let Some(expression) = expression {
                 let value = self.constant(expression)?;
+                self.builder.span = attribute();
                 *lanes = self.positive(&value, "A workgroup's size")?;
             }
         }
         if let Err(reason) = check_workgroup_size(size) {
-            let attribute = workgroup_size_attribute(self.unit.source.text(), &entry.name);
-            return Err(Finding::error(attribute.unwrap_or_default(), reason.to_string()).into());
+            return Err(Finding::error(attribute(), reason.to_string()).into());
         }
         Ok(size)
     }
@@ -125,8 +127,8 @@ mod tests {
         check(
             "override n = 0; @compute @workgroup_size(n) fn main() {}",
             expect![[r#"
-            Compile error: A workgroup's size must be greater than 0.
-            - line 1, ``"#]],
+                Compile error: A workgroup's size must be greater than 0.
+                - line 1, `@workgroup_size`"#]],
         );
     }
 
