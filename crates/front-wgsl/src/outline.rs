@@ -34,8 +34,8 @@ pub struct Declaration {
     pub name: String,
     pub is_var: bool,
     pub has_initialiser: bool,
-    /// Whether its whole initialiser is another name.
-    pub is_copy: bool,
+    /// The other name that is its whole initialiser, if one is.
+    pub copied: Option<String>,
     /// From the declaration to the end of its block. For a `for` loop's variable, the whole loop.
     pub scope: Span,
 }
@@ -155,15 +155,17 @@ fn declaration(tokens: &[Token], scope: Span) -> Option<Declaration> {
     let name = if tokens[1].text == "<" { find(tokens, 1, ">") + 1 } else { 1 };
     // A type's last `>` may have joined the `=`.
     let is_equals = |token: &Token| token.text.ends_with('=');
-    let is_copy = match tokens {
-        [.., before_last, last] => is_equals(before_last) && last.kind == Kind::Word,
-        _ => false,
+    let copied = match tokens {
+        [.., before_last, last] if is_equals(before_last) && last.kind == Kind::Word => {
+            Some(last.text.to_owned())
+        }
+        _ => None,
     };
     Some(Declaration {
         name: tokens[name].text.to_owned(),
         is_var,
         has_initialiser: tokens.iter().any(is_equals),
-        is_copy,
+        copied,
         scope,
     })
 }
@@ -183,7 +185,7 @@ mod tests {
                 shown += " ?";
             }
             if let Some(declaration) = statement.declares {
-                let verb = if declaration.is_copy { "copies into" } else { "declares" };
+                let verb = if declaration.copied.is_some() { "copies into" } else { "declares" };
                 let scope = &source[declaration.scope.range()];
                 shown += &format!(" -- {verb} {} for `{scope}`", declaration.name);
             }

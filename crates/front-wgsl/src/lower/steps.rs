@@ -37,6 +37,10 @@ pub struct Progress {
 
 /// A variable that is in scope.
 struct Scoped {
+    name: String,
+    /// For a `let`.
+    expression: Option<Handle<Expression>>,
+    is_var: bool,
     extent: Span,
     /// The builder's scope before the variable was added.
     outer: Option<VariableId>,
@@ -145,18 +149,67 @@ impl Lowerer<'_> {
         let Some(declaration) = &statement.declares else { return Ok(()) };
         let Some(function) = self.frame.function else { return Ok(()) };
 
-        let variable = Scoped { extent: declaration.scope, outer: self.builder.scope };
-        self.frame.progress.in_scope.push(variable);
+        let expression = self.declared_let(function, declaration, statement.span);
+        self.frame.progress.in_scope.push(Scoped {
+            name: declaration.name.clone(),
+            expression,
+            is_var: declaration.is_var,
+            extent: declaration.scope,
+            outer: self.builder.scope,
+        });
         if let Some(local) = declared_var(function, declaration, statement.span) {
             let place = self.local(local)?;
             self.builder.reveal(&declaration.name, place.address.memory);
-        } else if let Some(expression) = declared_let(function, declaration, statement.span)
+        } else if let Some(expression) = expression
             && let Value::Plain(Plain { ty, regs }) = self.value(expression)?
         {
             self.builder.span = statement.span;
             self.builder.define(&declaration.name, &ty, &regs);
         }
         Ok(())
+    }
+
+    /// naga's expression for the `let` at `span`.
+    ///
+    /// An expression has only one name, and `let b = a` takes it from `a`. So the place is tried
+    /// first. The name is for a copy, whose expression lies elsewhere, and for an expression with
+    /// no place.
+    fn declared_let(
+        &self,
+        function: &Function,
+        declaration: &Declaration,
+        span: Span,
+    ) -> Option<Handle<Expression>> {
+        if declaration.is_var {
+            return None;
+        }
+        let place_of = |handle| to_span(function.expressions.get_span(handle));
+        let named = &function.named_expressions;
+        for &handle in named.keys().rev() {
+            if !place_of(handle).is_empty() && span.contains(place_of(handle)) {
+                return Some(handle);
+            }
+        }
+
+        let in_scope = &self.frame.progress.in_scope;
+        let copied = declaration.copied.as_ref();
+        let original = in_scope.iter().rfind(|variable| Some(&variable.name) == copied);
+        if let Some(expression) = original.and_then(|original| original.expression) {
+            return Some(expression);
+        }
+        // Other blocks may use the name too, and their expressions must not be worked out here.
+        let is_namesake = |handle: &Handle<Expression>| {
+            named.get(handle) == Some(&declaration.name)
+                && (copied.is_some() || place_of(*handle).is_empty())
+        };
+        let is_timeless =
+            |handle: &Handle<Expression>| function.expressions[*handle].needs_pre_emit();
+        let handles = || function.expressions.iter().map(|(handle, _)| handle);
+        let next = handles()
+            .find(|handle| !is_timeless(handle) && !self.frame.values.contains_key(handle))
+            .filter(is_namesake);
+        let timeless = handles().filter(is_timeless).rfind(is_namesake);
+        if original.is_some_and(|original| original.is_var) { next } else { timeless.or(next) }
     }
 
     fn current_statement(&self) -> Option<&outline::Statement> {
@@ -220,30 +273,6 @@ fn declared_var(
     Some(handle)
 }
 
-/// naga's expression for the `let` at `span`.
-///
-/// An expression has only one name, and `let b = a` takes it from `a`. So the place is tried first.
-/// The name is for a copy, whose expression lies elsewhere, and for an expression with no place.
-fn declared_let(
-    function: &Function,
-    declaration: &Declaration,
-    span: Span,
-) -> Option<Handle<Expression>> {
-    let place_of = |handle| to_span(function.expressions.get_span(handle));
-    let named = &function.named_expressions;
-    for &handle in named.keys().rev() {
-        if !place_of(handle).is_empty() && span.contains(place_of(handle)) {
-            return Some(handle);
-        }
-    }
-    for (&handle, name) in named.iter().rev() {
-        if *name == declaration.name && (declaration.is_copy || place_of(handle).is_empty()) {
-            return Some(handle);
-        }
-    }
-    None
-}
-
 #[cfg(test)]
 mod tests {
     use crate::testing::{compile, kernel};
@@ -277,6 +306,30 @@ mod tests {
                 x += m                          m x n lane
             "#]],
         );
+    }
+
+    #[test]
+    fn a_copy_is_not_taken_for_its_namesake_in_another_block() {
+        let swap = "if a < b { let held = a; a = b; b = held; }";
+        let source = Source::new(&kernel("", &format!("var a = lane; var b = 2u; {swap} {swap}")));
+        let program = compile(&source).unwrap();
+        let listing = ir::print::body(&program.kernels[0], &program.memories);
+        let copies: Vec<&str> = listing
+            .lines()
+            .filter(|line| line.starts_with("    ") && line.contains("copy"))
+            .collect();
+        expect![[r#"
+                %6: u32 = copy $14
+                $16: u32 = copy %6
+                %7: u32 = copy $15
+                $14: u32 = copy %7
+                $15: u32 = copy %6
+                %11: u32 = copy $14
+                $17: u32 = copy %11
+                %12: u32 = copy $15
+                $14: u32 = copy %12
+                $15: u32 = copy %11"#]]
+        .assert_eq(&copies.join("\n"));
     }
 
     #[test]
