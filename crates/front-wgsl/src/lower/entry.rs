@@ -31,8 +31,9 @@ impl<'a> Lowerer<'a> {
         for (lanes, expression) in size.iter_mut().zip(overrides) {
             if let Some(expression) = expression {
                 let value = self.constant(expression)?;
-                self.builder.span = attribute();
+                let outer = std::mem::replace(&mut self.builder.span, attribute());
                 *lanes = self.positive(&value, "A workgroup's size")?;
+                self.builder.span = outer;
             }
         }
         if let Err(reason) = check_workgroup_size(size) {
