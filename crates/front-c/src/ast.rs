@@ -239,12 +239,15 @@ pub enum StatementKind {
     Foreach {
         ranges: Vec<Range>,
         is_tiled: bool,
+        /// That of what is in its brackets.
+        subject: Span,
         body: Box<Statement>,
     },
     /// `foreach_unique`, or without values `foreach_active`.
     ForeachUnique {
         name: Name,
         values: Option<Expr>,
+        subject: Span,
         body: Box<Statement>,
     },
     Switch {

@@ -148,14 +148,14 @@ pub enum StatementKind {
     Foreach {
         ranges: Vec<Range>,
         is_tiled: bool,
-        heading: Span,
+        heading: Heading,
         body: Vec<Statement>,
     },
     /// Without `values`, `foreach_active`.
     ForeachUnique {
         local: LocalId,
         values: Option<Expr>,
-        heading: Span,
+        heading: Heading,
         body: Vec<Statement>,
     },
     Switch {
@@ -204,6 +204,14 @@ pub struct RangeFor {
     pub element: Declaration,
     pub heading: Span,
     pub body: Vec<Statement>,
+}
+
+/// One of ISPC's `foreach` family, up to its body.
+#[derive(Clone, Copy)]
+pub struct Heading {
+    pub span: Span,
+    /// What is in its brackets, which decides the lanes that run each pass.
+    pub subject: Span,
 }
 
 pub struct Range {

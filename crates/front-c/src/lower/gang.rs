@@ -1,10 +1,9 @@
 //! ISPC's `foreach` family.
 
 use super::{Binding, Lowered, Lowerer};
-use crate::tree::{Expr, LocalId, Range, Statement};
+use crate::tree::{Expr, Heading, LocalId, Range, Statement};
 use base::finding::Finding;
-use base::source::Span;
-use ir::{Block, Builtin, Collective, Label, Op, Reg, Scalar, SiteKind, Stmt};
+use ir::{Builtin, Collective, Label, Op, Reg, Scalar, SiteKind, Stmt};
 
 /// One range of a `foreach`.
 struct Axis {
@@ -32,23 +31,20 @@ fn tile(width: u32, rank: usize, is_tiled: bool) -> Vec<u32> {
 }
 
 impl Lowerer<'_> {
-    /// The branch that picks the lanes for one pass of the loop at `heading`. Its span is not the
-    /// statement's, since it is no condition that the learner wrote.
-    fn only_where(&mut self, condition: Reg, heading: Span, then: Block) {
-        self.push_branch(Span { start: heading.start + 1, ..heading }, condition, then, vec![]);
-    }
-
     pub(super) fn foreach(
         &mut self,
         ranges: &[Range],
         is_tiled: bool,
-        heading: Span,
+        heading: Heading,
         body: &[Statement],
     ) -> Lowered<()> {
         if self.knowledge.masks > 0 {
-            return Err(Finding::unsupported(heading, "a `foreach` that only some lanes reach"));
+            return Err(Finding::unsupported(
+                heading.span,
+                "a `foreach` that only some lanes reach",
+            ));
         }
-        self.step(heading, None, SiteKind::Statement);
+        self.step(heading.span, None, SiteKind::Statement);
         let mut axes = vec![];
         for (range, lanes) in ranges.iter().zip(tile(self.context.width, ranges.len(), is_tiled)) {
             let first = self.register(&range.first)?;
@@ -62,7 +58,7 @@ impl Lowerer<'_> {
         &mut self,
         axes: &[Axis],
         indices: &mut Vec<Reg>,
-        heading: Span,
+        heading: Heading,
         body: &[Statement],
     ) -> Lowered<()> {
         let axis = &axes[indices.len()];
@@ -93,18 +89,18 @@ impl Lowerer<'_> {
         axes: &[Axis],
         indices: &[Reg],
         exit: Label,
-        heading: Span,
+        heading: Heading,
         body: &[Statement],
     ) -> Lowered<()> {
-        self.step(heading, None, SiteKind::Statement);
+        self.step(heading.span, None, SiteKind::Statement);
         let mut is_inside = self.builder.bool(true);
         for (axis, &index) in axes.iter().zip(indices) {
             self.bind(axis.local, Binding::Registers(vec![index]));
             let is_before_end = self.builder.binary(Op::Lt, index, axis.end);
             is_inside = self.builder.binary(Op::And, is_inside, is_before_end);
         }
-        let (then, ()) = self.nested(true, |this| this.loop_body(exit, heading, body))?;
-        self.only_where(is_inside, heading, then);
+        let (then, ()) = self.nested(true, |this| this.loop_body(exit, heading.span, body))?;
+        self.push_branch(heading.subject, is_inside, then, vec![]);
         Ok(())
     }
 
@@ -113,10 +109,10 @@ impl Lowerer<'_> {
         &mut self,
         local: LocalId,
         values: Option<&Expr>,
-        heading: Span,
+        heading: Heading,
         body: &[Statement],
     ) -> Lowered<()> {
-        self.step(heading, None, SiteKind::Statement);
+        self.step(heading.span, None, SiteKind::Statement);
         let own = match values {
             Some(values) => self.register(values)?,
             None => {
@@ -127,7 +123,7 @@ impl Lowerer<'_> {
         let scalar = self.builder.ty(own);
         self.looped(true, |this, exit| {
             this.scoped(|this| {
-                this.step(heading, None, SiteKind::Statement);
+                this.step(heading.span, None, SiteKind::Statement);
                 let first = this.builder.collective(Collective::First, own, None);
                 this.bind(local, Binding::Registers(vec![first]));
                 // By bits, so that a NaN has its turn too.
@@ -136,9 +132,9 @@ impl Lowerer<'_> {
                 let [own, first] = [own, first].map(|reg| this.builder.bitcast(reg, bits));
                 let has_turn = this.builder.binary(Op::Eq, own, first);
                 let (mut then, ()) =
-                    this.nested(true, |this| this.loop_body(exit, heading, body))?;
+                    this.nested(true, |this| this.loop_body(exit, heading.span, body))?;
                 then.push(Stmt::Exit(exit));
-                this.only_where(has_turn, heading, then);
+                this.push_branch(heading.subject, has_turn, then, vec![]);
                 Ok(())
             })
         })

@@ -90,13 +90,16 @@ impl Parser<'_> {
     pub(super) fn foreach(&mut self, keyword: &Token) -> Found<StatementKind> {
         self.expect("(")?;
         self.scoped(|parser| {
+            let start = parser.position;
             let ranges = parser.list(")", Self::range)?;
             if !(1..=4).contains(&ranges.len()) {
                 let message = "A `foreach` takes one to four ranges, such as `i = 0 ... n`.";
                 return Err(Finding::error(keyword.span, message));
             }
+            let subject = parser.tokens[start].span.to(ranges[ranges.len() - 1].end.span);
+            let is_tiled = keyword.is("foreach_tiled");
             let body = parser.substatement()?.into();
-            Ok(StatementKind::Foreach { ranges, is_tiled: keyword.is("foreach_tiled"), body })
+            Ok(StatementKind::Foreach { ranges, is_tiled, subject, body })
         })
     }
 
@@ -113,14 +116,17 @@ impl Parser<'_> {
     pub(super) fn foreach_unique(&mut self, keyword: &Token) -> Found<StatementKind> {
         self.expect("(")?;
         self.scoped(|parser| {
+            let start = parser.position;
             let name = parser.loop_variable()?;
             let mut values = None;
             if keyword.is("foreach_unique") {
                 parser.expect("in")?;
                 values = Some(parser.expression()?);
             }
+            let subject = parser.span_from(start);
             parser.expect(")")?;
-            Ok(StatementKind::ForeachUnique { name, values, body: parser.substatement()?.into() })
+            let body = parser.substatement()?.into();
+            Ok(StatementKind::ForeachUnique { name, values, subject, body })
         })
     }
 

@@ -4,7 +4,7 @@ use super::convert::Operand;
 use super::{Analyser, Checked};
 use crate::ast::{self, Name, Qualifiers};
 use crate::tree::{
-    Case, Condition, Declaration, Expr, Local, LocalId, Loop, Range, RangeFor, Statement,
+    Case, Condition, Declaration, Expr, Heading, Local, LocalId, Loop, Range, RangeFor, Statement,
     StatementKind, Storage,
 };
 use crate::types::{Kind, Type};
@@ -99,9 +99,11 @@ impl Analyser {
             }
             Written::Loop(repeat) => self.repeat(repeat)?,
             Written::RangeFor { variable, range, body } => self.range_for(variable, range, body)?,
-            Written::Foreach { ranges, is_tiled, body } => self.foreach(ranges, *is_tiled, body)?,
-            Written::ForeachUnique { name, values, body } => {
-                self.foreach_unique(name, values.as_ref(), body)?
+            Written::Foreach { ranges, is_tiled, subject, body } => {
+                self.foreach(ranges, *is_tiled, self.heading(*subject, body), body)?
+            }
+            Written::ForeachUnique { name, values, subject, body } => {
+                self.foreach_unique(name, values.as_ref(), self.heading(*subject, body), body)?
             }
             Written::Switch { selector, body } => self.switch(selector, body)?,
             Written::Case(_) if self.is_inside(Breakable::Switch) => {
@@ -280,12 +282,13 @@ impl Analyser {
     }
 
     /// The statement being checked, up to its `body`.
-    fn heading(&self, body: &ast::Statement) -> Span {
+    fn heading(&self, subject: Span, body: &ast::Statement) -> Heading {
         let text = self.syntax.source.slice(Span { end: body.span.start, ..self.span });
-        match text.trim_end().len() as u32 {
+        let span = match text.trim_end().len() as u32 {
             0 => self.span,
             len => Span { end: self.span.start + len, ..self.span },
-        }
+        };
+        Heading { span, subject }
     }
 
     fn loop_variable(&mut self, name: &Name, ty: Type) -> LocalId {
@@ -302,12 +305,12 @@ impl Analyser {
         &mut self,
         written: &[ast::Range],
         is_tiled: bool,
+        heading: Heading,
         body: &ast::Statement,
     ) -> Checked<StatementKind> {
-        let heading = self.heading(body);
         if self.is_inside(Breakable::Foreach) {
             let help = "Write one over both ranges: `foreach (row = 0 ... h, col = 0 ... w)`.";
-            let error = Finding::error(heading, "A `foreach` cannot be inside another.");
+            let error = Finding::error(heading.span, "A `foreach` cannot be inside another.");
             return Err(error.help(help).into());
         }
         let whole = Type::from(Scalar::I32).qualified(self.uniform());
@@ -330,9 +333,9 @@ impl Analyser {
         &mut self,
         name: &Name,
         values: Option<&ast::Expr>,
+        heading: Heading,
         body: &ast::Statement,
     ) -> Checked<StatementKind> {
-        let heading = self.heading(body);
         let values = values.map(|values| self.expression(values)).transpose()?;
         let Some(scalar) = values.as_ref().map_or(Some(Scalar::I32), |own| own.ty.scalar()) else {
             return self.unsupported("`foreach_unique` over anything but numbers");
