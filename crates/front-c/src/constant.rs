@@ -4,6 +4,9 @@
 //! the number of an object, as it is at run time. Whatever cannot be known before the program runs
 //! stops the evaluation.
 
+#[cfg(test)]
+mod tests;
+
 use crate::ast::Unary;
 use crate::tree::{
     Bytes, Case, Declaration, Expr, ExprKind, FunctionId, Initial, Intrinsic, Local, LocalId, Loop,

@@ -214,3 +214,102 @@ fn aimed(inst: &Inst, memory: MemoryId) -> Inst {
     }
     inst
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing;
+    use base::language::Language;
+    use expect_test::{Expect, expect};
+
+    /// Shows the branches and the accesses of a kernel that has the shared arrays `a` and `b`.
+    fn check(body: &str, expected: Expect) {
+        let body = format!("__shared__ int a[4], b[4]; {body}");
+        let listing = testing::listing(&testing::kernel(Language::Cuda, "", &body));
+        let is_shown = |line: &&str| line.contains(['@', '{', '}']);
+        expected.assert_eq(&listing.lines().filter(is_shown).collect::<Vec<_>>().join("\n"));
+    }
+
+    #[test]
+    fn a_pointer_with_one_memory_is_aimed_at_it() {
+        check(
+            "int *p = a; while (*p) p++;",
+            expect![[r#"
+            loop '1 {
+                %6: i32 = load.i32 @a[%4]
+                if %8 {
+                } else {
+                }
+            }"#]],
+        );
+    }
+
+    #[test]
+    fn one_with_several_becomes_a_branch_for_each() {
+        check(
+            "int *p = threadIdx.x ? a : b; *p = 1;",
+            expect![[r#"
+            if %14 {
+                store.i32 @a[%12], 1i32
+            }
+            if %15 {
+                store.i32 @b[%12], 1i32
+            }"#]],
+        );
+        check(
+            "int *p = a, *q = b; for (;;) { swap(p, q); out[0] = *p; }",
+            expect![[r#"
+            loop '1 {
+                if %14 {
+                    %15: i32 = load.i32 @a[%9]
+                }
+                if %16 {
+                    %17: i32 = load.i32 @b[%9]
+                }
+                store.i32 @out[0u32], %11
+            }"#]],
+        );
+    }
+
+    #[test]
+    fn numbers_travel_through_memory() {
+        check(
+            "int *all[] = {a, b, out}; *all[threadIdx.x] = 1;",
+            expect![[r#"
+            store.u32 @all[0u32], 0u32
+            store.u32 @all[4u32], 1509949442u32
+            store.u32 @all[8u32], 0u32
+            store.u32 @all[12u32], 1509949443u32
+            store.u32 @all[16u32], 0u32
+            store.u32 @all[20u32], 1509949440u32
+            %14: u32 = load.u32 @all[%13] (index %11 < 3)
+            %16: u32 = load.u32 @all[%15] (index %11 < 3)
+            if %17 {
+                store.i32 @out[%14], 1i32
+            }
+            if %18 {
+                store.i32 @a[%14], 1i32
+            }
+            if %19 {
+                store.i32 @b[%14], 1i32
+            }"#]],
+        );
+    }
+
+    #[test]
+    fn a_constant_offset_tells_two_cells_apart() {
+        check(
+            "__shared__ int *all[2]; all[0] = a; all[1] = b; *all[1] = 1;",
+            expect![[r#"
+            $14: u32 = forget @all
+            $15: u32 = forget @all
+            $16: u32 = forget @all
+            $17: u32 = forget @all
+            store.i32 @b[%10], 1i32"#]],
+        );
+    }
+
+    #[test]
+    fn a_null_pointer_reaches_a_memory_of_no_bytes() {
+        check("int *p = nullptr; *p = 1;", expect!["store.i32 @.5[0u32], 1i32"]);
+    }
+}

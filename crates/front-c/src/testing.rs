@@ -1,5 +1,9 @@
 //! Compiles tiny sources for the tests, and shows all of what comes out.
 
+use crate::constant::Evaluator;
+use crate::sema::Analyser;
+use crate::syntax::{Pass, Syntax};
+use crate::tree::{Side, StatementKind};
 use crate::{Unit, WholeProgram};
 use base::finding::{Finding, Kind};
 use base::language::Language;
@@ -8,6 +12,7 @@ use expect_test::Expect;
 use experiment::{Argument, Experiment, Role, Size};
 use front::{Failure, Linker};
 use ir::{Program, Scalar};
+use std::rc::Rc;
 
 /// Keeps the snapshots inside the line limit.
 const COLUMNS: usize = 80;
@@ -61,6 +66,56 @@ pub fn check_findings(experiment: &Experiment, expected: Expect) {
         Some(failure) => describe_failure(&failure, &source),
         None => "ok".to_owned(),
     });
+}
+
+/// The IR of each kernel, or the findings.
+pub fn listing(experiment: &Experiment) -> String {
+    match compile(experiment) {
+        Ok(program) => {
+            let body = |kernel| without_noise(&ir::print::body(kernel, &program.memories));
+            program.kernels.iter().map(body).collect::<Vec<_>>().join("\n--\n")
+        }
+        Err(failure) => describe_failure(&failure, &experiment.sources()),
+    }
+}
+
+/// Leaves out the parameters, and what is only for the stepper to show.
+fn without_noise(listing: &str) -> String {
+    let is_step = |line: &str| line.trim_start().starts_with("step");
+    let is_note = |line: &str| line.trim_start().starts_with("note");
+    let parameters = listing.lines().take_while(|line| line.starts_with('$')).count();
+    let statements = listing.lines().skip(parameters);
+    statements.filter(|line| !is_step(line) && !is_note(line)).collect::<Vec<_>>().join("\n")
+}
+
+/// The type of a kernel's last expression, with its value if that can be worked out; or the errors.
+pub fn last_expression(experiment: &Experiment, calls_any_function: bool) -> String {
+    let source = experiment.sources();
+    let setup = experiment.first_setup().unwrap();
+    let syntax = match Syntax::read(experiment, &setup, &source, Pass::Device) {
+        Ok(syntax) => Rc::new(syntax),
+        Err(failure) => return describe_failure(&failure, &source),
+    };
+    let mut analyser = Analyser::new(Rc::clone(&syntax));
+    let Ok(id) = analyser.entry(syntax.kernels()[0], &[]) else { panic!("the heading is valid") };
+    if let Err(errors) = analyser.check(&[id], &[Side::Device, Side::Both]) {
+        return describe(&errors, &source);
+    }
+
+    let module = &analyser.module;
+    let kernel = module.function(id);
+    let mut evaluator = Evaluator::new(module, &kernel.locals);
+    evaluator.calls_any_function = calls_any_function;
+    let last = kernel.body.iter().flatten().last().map(|statement| &statement.kind);
+    let Some(StatementKind::Expr(expr)) = last else { return "ok".to_owned() };
+    let variability = if expr.varies() { "varying " } else { "" };
+    let ty = format!("{variability}{}", module.types.name_of(&expr.ty));
+    let Some(bytes) = evaluator.constant(expr) else { return ty };
+    let show =
+        |(offset, scalar): (u32, Scalar)| scalar.show(scalar.read(&bytes[offset as usize..]));
+    let values: Vec<String> =
+        module.types.layout(&expr.ty).scalars().into_iter().map(show).collect();
+    format!("{ty} = {}", values.join(", "))
 }
 
 pub fn describe_failure(failure: &Failure, source: &Source) -> String {

@@ -199,3 +199,78 @@ fn take_through(lexer: &mut Lexer<Kind>, closing: &str) -> bool {
     lexer.bump(start + closing.len());
     true
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{lines, spell, unescape};
+    use base::source::Span;
+    use expect_test::{Expect, expect};
+
+    /// Shows the tokens of each line, each after the first letter of its kind.
+    fn check(text: &str, expected: Expect) {
+        let lines = match lines(text, |_| Span::default()) {
+            Ok(lines) => lines,
+            Err(error) => return expected.assert_eq(&error.message),
+        };
+        let mut shown = vec![];
+        for line in lines {
+            for token in line {
+                shown.push(format!("{}:{}", &format!("{:?}", token.kind)[..1], token.text));
+            }
+            shown.push("|".to_owned());
+        }
+        expected.assert_eq(&shown.join(" "));
+    }
+
+    #[test]
+    fn spelling_keeps_only_whether_there_was_a_space() {
+        let tokens = lines("  f( a,b )/* c */+1", |_| Span::default()).unwrap().concat();
+        assert_eq!(spell(&tokens), "f( a,b ) +1");
+    }
+
+    #[test]
+    fn escapes() {
+        assert_eq!(unescape(r#""a\n\t\\\"""#), "a\n\t\\\"");
+        assert_eq!(unescape(r#""\x41\101\0!""#), "AA\0!");
+        assert_eq!(unescape("\"one\\\ntwo\""), "onetwo");
+        assert_eq!(unescape(r#"R"x(\n)")x""#), r#"\n)""#);
+        assert_eq!(unescape(r"'\''"), "'");
+    }
+
+    #[test]
+    fn the_longest_symbol_wins() {
+        check("a+++b", expect!["W:a S:++ S:+ W:b |"]);
+        check("a<<=b->c", expect!["W:a S:<<= W:b S:-> W:c |"]);
+        check("k<<<1>>>", expect!["W:k S:<< S:< N:1 S:>> S:> |"]);
+        check("a::b##c...", expect!["W:a S::: W:b S:## W:c S:... |"]);
+    }
+
+    #[test]
+    fn a_number_takes_all_that_could_belong_to_it() {
+        check("1.5e-3f+.5", expect!["N:1.5e-3f S:+ N:.5 |"]);
+        check("0x1p+2-1", expect!["N:0x1p+2 S:- N:1 |"]);
+        check("1'000 12abc", expect!["N:1'000 N:12abc |"]);
+        check("1.5d-3 0xd-3", expect!["N:1.5d-3 N:0xd S:- N:3 |"]);
+        check("0...n", expect!["N:0 S:... W:n |"]);
+    }
+
+    #[test]
+    fn comments_and_continued_lines_are_space() {
+        check("a // b\nc", expect!["W:a | W:c |"]);
+        check("a /* b\nc */ d", expect!["W:a W:d |"]);
+        check("a \\\n b", expect!["W:a W:b |"]);
+        check("a // b \\\n c\nd", expect!["W:a | W:d |"]);
+        check("a /* b", expect!["This comment never ends: there is no `*/` after it."]);
+    }
+
+    #[test]
+    fn quoted_text_is_one_token() {
+        check("\"a // b\" 'c' '\\''", expect![[r#"T:"a // b" C:'c' C:'\'' |"#]]);
+        check("R\"x(a)\"b)x\" c", expect![[r#"T:R"x(a)"b)x" W:c |"#]]);
+    }
+
+    #[test]
+    fn what_fits_no_rule_is_left_for_the_parser() {
+        check("a @ “b", expect!["W:a O:@ O:“ W:b |"]);
+    }
+}

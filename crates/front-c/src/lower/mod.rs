@@ -21,6 +21,8 @@ mod operator;
 mod place;
 mod print;
 mod statement;
+#[cfg(test)]
+mod tests;
 mod variable;
 
 pub use host::lower_host;

@@ -83,3 +83,51 @@ fn hexadecimal_float(text: &str) -> Option<f64> {
     let exponent: i32 = exponent.parse().ok()?;
     Some(libm::scalbn(whole as f64, exponent.saturating_sub(4 * places)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::number;
+    use base::language::Language;
+    use base::language::Language::{Cuda, Ispc};
+    use expect_test::{Expect, expect};
+
+    fn check(language: Language, numbers: &str, expected: Expect) {
+        let show = |text| match number(text, language) {
+            Some((scalar, bits)) => format!("{}{scalar}", scalar.show(bits)),
+            None => "none".to_owned(),
+        };
+        expected.assert_eq(&numbers.split(' ').map(show).collect::<Vec<_>>().join(" "));
+    }
+
+    #[test]
+    fn an_integer_has_the_first_type_that_fits() {
+        check(Cuda, "0 017 0x1F 0b101 1'000", expect!["0i32 15i32 31i32 5i32 1000i32"]);
+        check(Cuda, "1u 1l 1ULL", expect!["1u32 1i64 1u64"]);
+        check(Cuda, "2147483648 0x80000000", expect!["2147483648i64 2147483648u32"]);
+    }
+
+    #[test]
+    fn floats() {
+        check(Cuda, "1.5 1.5f 1e3 .5F 2.", expect!["1.5f64 1.5f32 1000.0f64 0.5f32 2.0f64"]);
+        check(Cuda, "0x1.8p3 0x1p-1f", expect!["12.0f64 0.5f32"]);
+    }
+
+    #[test]
+    fn ispc_has_its_own_suffixes() {
+        check(Ispc, "1.5 1.5d 1.5d2 1f", expect!["1.5f32 1.5f64 150.0f64 1.0f32"]);
+        check(
+            Ispc,
+            "4k 1M 1l 1ll 2147483648",
+            expect!["4096i32 1048576i32 1i32 1i64 2147483648u32"],
+        );
+    }
+
+    #[test]
+    fn what_is_no_number() {
+        check(
+            Cuda,
+            "1f 4k 08 1.2.3 1e 99999999999999999999",
+            expect!["none none none none none none"],
+        );
+    }
+}

@@ -26,6 +26,8 @@ mod primary;
 mod specifier;
 mod statement;
 mod structure;
+#[cfg(test)]
+mod tests;
 mod type_name;
 
 pub use condition::condition;

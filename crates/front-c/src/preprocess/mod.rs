@@ -10,6 +10,8 @@ mod definition;
 mod expand;
 mod include;
 mod substitute;
+#[cfg(test)]
+mod tests;
 
 pub use definition::Macros;
 pub use include::Include;

@@ -26,6 +26,8 @@ mod scope;
 mod statement;
 mod structure;
 mod template;
+#[cfg(test)]
+mod tests;
 mod vector;
 
 pub use entry::EntryError;
