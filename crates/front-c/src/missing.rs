@@ -1,8 +1,9 @@
 //! Valid names that Lanelab lacks, so that using one is `unsupported` and not a misleading error.
 //!
-//! They are asked about only once nothing is found to declare a name. The reverse mistake is as bad:
-//! a learner who forgot to declare `count` must not hear of the C++ standard library. So a name
-//! that is also an everyday word counts only where it is called, or where the source asks for `std`.
+//! They are asked about only once nothing is found to declare a name. The reverse mistake is as
+//! bad: a learner who forgot to declare `count` must not hear of the C++ standard library. So a
+//! name that is also an everyday word counts only where it is called, or where the source asks for
+//! `std`.
 
 use base::finding::Finding;
 use base::language::Language;

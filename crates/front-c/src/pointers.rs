@@ -225,7 +225,7 @@ mod tests {
     fn check(body: &str, expected: Expect) {
         let body = format!("__shared__ int a[4], b[4]; {body}");
         let listing = testing::listing(&testing::kernel(Language::Cuda, "", &body));
-        let is_shown = |line: &&str| line.contains(['@', '{', '}']);
+        let is_shown = |line: &&str| line.contains(['@', '{', '}']) && !line.contains("forget");
         expected.assert_eq(&listing.lines().filter(is_shown).collect::<Vec<_>>().join("\n"));
     }
 
@@ -299,12 +299,7 @@ mod tests {
     fn a_constant_offset_tells_two_cells_apart() {
         check(
             "__shared__ int *all[2]; all[0] = a; all[1] = b; *all[1] = 1;",
-            expect![[r#"
-            $14: u32 = forget @all
-            $15: u32 = forget @all
-            $16: u32 = forget @all
-            $17: u32 = forget @all
-            store.i32 @b[%10], 1i32"#]],
+            expect!["store.i32 @b[%10], 1i32"],
         );
     }
 

@@ -157,7 +157,7 @@ impl Parser<'_> {
     }
 
     fn take_operator(&mut self, loosest: u8) -> Option<BinaryOperator> {
-        if self.is_in_angles && self.sees(">") {
+        if (self.is_in_angles && self.sees(">")) || self.sees_end_of_launch() {
             return None;
         }
         // A `>>` has been split in two.
@@ -274,13 +274,26 @@ impl Parser<'_> {
         Ok(ExprKind::Member { object: object.into(), name, arguments })
     }
 
-    /// "<<<" assignment* ">>>" arguments
+    fn sees_end_of_launch(&self) -> bool {
+        self.sees_run(&[">", ">", ">"])
+    }
+
+    /// "<<<" assignment ("," assignment)* ">>>" arguments
     fn kernel_launch(&mut self, kernel: Expr) -> Found<ExprKind> {
         self.expect("<<")?;
         self.expect("<")?;
-        let configuration = self.list(">", Self::assignment)?;
-        self.expect(">")?;
-        self.expect(">")?;
+        // Unlike a template's arguments, these may have `>>` in them.
+        let configuration = self.bracketed(|parser| {
+            let mut values = vec![parser.assignment()?];
+            while parser.eat(",") {
+                values.push(parser.assignment()?);
+            }
+            Ok(values)
+        })?;
+        if !self.sees_end_of_launch() {
+            return Err(self.unexpected("`,` or `>>>`"));
+        }
+        self.position += 3;
         Ok(ExprKind::Launch { kernel: kernel.into(), configuration, arguments: self.arguments()? })
     }
 }

@@ -1,9 +1,9 @@
 //! Telling valid C++ that the parser cannot read from a mistake.
 //!
 //! `std::vector<float> v(n);` fails at its `>`, only because nothing has said that `vector` is a
-//! template. So the first name in a statement that Lanelab is known to lack becomes the suspect, and
-//! if the statement then fails, that is reported in place of the syntax error. If it does not fail,
-//! analysis meets the same name, and reports it where the code is reached.
+//! template. So the first name in a statement that Lanelab is known to lack becomes the suspect,
+//! and if the statement then fails, that is reported in place of the syntax error. If it does not
+//! fail, analysis meets the same name, and reports it where the code is reached.
 
 use super::Parser;
 use crate::Found;

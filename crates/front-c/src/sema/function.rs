@@ -234,8 +234,8 @@ impl Analyser {
         };
         let mut body = std::mem::replace(&mut self.body, caller);
         if !declaration.errors.is_empty() {
-            // Statements are missing, so other errors may be false, in its lambdas too. Its launches
-            // still say how the kernels are meant to be run.
+            // Statements are missing, so other errors may be false, in its lambdas too. Its
+            // launches still say how the kernels are meant to be run.
             body.errors.clone_from(&declaration.errors);
             body.callees.retain(|&callee| self.module.function(callee).is_kernel);
         }

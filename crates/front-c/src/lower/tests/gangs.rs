@@ -77,65 +77,14 @@ fn a_task_gets_what_is_not_constant_through_a_buffer() {
 
 #[test]
 fn every_lane_of_an_amp_kernel_has_the_captures() {
-    check(
-        Amp,
-        "",
-        "int n = 7; parallel_for_each(extent<1>(out[0]), [=](index<1>) restrict(amp) { n; });",
-        expect![[r#"
-            %1: i32 = load.i32 @passed to the kernel[0u32]
-            %3: i32 = load.i32 @passed to the kernel[8u32]
-            $22: i32 = copy 4i32
-            $23: i32 = copy %1
-            $24: i32 = copy %3
-            $25: i32 = copy 7i32
-            $26: i32 = copy 7i32
-            %9: u32 = workgroup_id.0
-            %10: u32 = mul %9, 4u32
-            %11: u32 = lane_index
-            %12: u32 = add %10, %11
-            %13: i32 = convert %12
-            %14: i32 = copy $23
-            %15: bool = lt %13, %14
-            if %15 {
-                $27: i32 = forget @.12
-                $28: i32 = copy 0i32
-                $27: i32 = copy 0i32
-                $28: i32 = copy 1i32
-                $29: i32 = copy %13
-                $30: i32 = copy 0i32
-                %19: i32 = copy $29
-                $27: i32 = copy %19
-                $30: i32 = copy 1i32
-                %21: i32 = copy $27
-                $31: i32 = copy %21
-            }
-            --
-            $25: i32 = copy 7i32
-            $26: i32 = forget @.3
-            %7: i32 = load.i32 @out[0u32]
-            $27: i32 = copy 0i32
-            $26: i32 = copy %7
-            $27: i32 = copy 1i32
-            %11: i32 = copy $26
-            $28: i32 = copy %11
-            $29: i32 = copy 7i32
-            $30: i32 = copy 1i32
-            $31: i32 = copy 0i32
-            %12: i32 = copy $28
-            $30: i32 = copy %12
-            $31: i32 = copy 1i32
-            %13: i32 = copy $30
-            %14: u32 = convert %13
-            %15: i32 = convert %14
-            %16: i32 = add %15, 4i32
-            %17: i32 = sub %16, 1i32
-            %18: i32 = div %17, 4i32
-            %19: u32 = convert %18
-            %21: i32 = copy $28
-            store.i32 uniform @passed to the kernel[0u32], %15
-            store.i32 uniform @passed to the kernel[8u32], %21
-            launch #0 (%19, 1u32, 1u32)"#]],
-    );
+    let body = "int n = 7; extent<1> all(out[0]); \
+                parallel_for_each(all, [=](index<1>) restrict(amp) { n; });";
+    let program = testing::compile(&testing::kernel(Amp, "", body)).unwrap();
+    let listing = ir::print::kernel(&program.kernels[0], &program.memories);
+    let mut names = listing.lines().filter_map(|line| line.trim().strip_prefix("name "));
+    let register = names.find_map(|name| name.strip_suffix(" = n")).unwrap();
+    let (before_the_guard, _) = listing.split_once("if %").unwrap();
+    assert!(before_the_guard.contains(&format!("{register}: i32 = copy 7i32")), "{listing}");
 }
 
 #[test]

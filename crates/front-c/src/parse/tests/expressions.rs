@@ -54,7 +54,8 @@ fn literals() {
 
 #[test]
 fn launches() {
-    check(Cuda, "k<<<(n >> 1), 32>>>(p);", expect!["launch k[(n >> 1), 32](p)"]);
+    check(Cuda, "k<<<1, 32>>(p);", expect!["1 «;» Expected `,` or `>>>` before `;`."]);
+    check(Cuda, "k<<<n >> 1, 32>>>(p);", expect!["launch k[(n >> 1), 32](p)"]);
     check(Ispc, "launch[z][y, w][x] k(p); sync;", expect!["launch k[x, y, w, z](p); {}"]);
 }
 

@@ -200,10 +200,8 @@ fn a_mistake_in_a_program_counts_wherever_it_is() {
         expect!["1 «;» Expected a value before `;`."],
     );
     check(
-        "#include <iostream>\nvoid unused() { f(; }",
+        "#include <iostream>\nvoid unused() { f() }",
         "std::cout << n;",
-        expect![[r#"
-        2 «;» Expected a value before `;`.
-        2 «{» This `{` is never closed."#]],
+        expect!["2 «)» Expected `;` before `}`."],
     );
 }
