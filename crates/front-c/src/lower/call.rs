@@ -114,6 +114,8 @@ impl<'a> Lowerer<'a> {
         let caller = std::mem::replace(&mut self.frame, frame);
         if self.is_shown() {
             self.builder.calls.push(function.name.clone());
+            // Here, so that endless recursion is shown at the call.
+            front::check_growth(&self.builder)?;
         }
 
         self.builder.open();

@@ -213,14 +213,7 @@ impl Parser<'_> {
         }
         match place {
             // A function can be declared in a block, but not defined there.
-            Place::Block => {
-                self.look(|parser| {
-                    parser.eat("(") && (parser.sees(")") || parser.sees_type_alone())
-                }) && self.look(|parser| {
-                    parser.skip();
-                    parser.sees(";")
-                })
-            }
+            Place::Block => self.sees_parameter_types_before(&[";"]),
             Place::File if self.is_cpp() => self.look(|parser| {
                 parser.advance();
                 parser.sees_any(&[")", "..."])
@@ -229,6 +222,15 @@ impl Parser<'_> {
             }),
             Place::File | Place::Struct(_) => true,
         }
+    }
+
+    /// Whether a bracket that is empty or starts with a type opens here, and one of `ends` follows.
+    pub(super) fn sees_parameter_types_before(&mut self, ends: &[&str]) -> bool {
+        self.look(|parser| parser.eat("(") && (parser.sees(")") || parser.sees_type_alone()))
+            && self.look(|parser| {
+                parser.skip();
+                parser.sees_any(ends)
+            })
     }
 
     /// template-arguments? function

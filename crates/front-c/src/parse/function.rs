@@ -90,17 +90,13 @@ impl Parser<'_> {
             return self.unsupported("functions with a variable number of arguments");
         }
         let variable = self.single_variable()?;
-        if self.sees_parameter_types() {
+        // As in `int compare(int, int)`.
+        if self.sees_parameter_types_before(&[",", ")"]) {
             return self.unsupported("function pointers");
         }
         self.declare(&variable.name, Meaning::Value);
         let default = self.after("=", Self::assignment)?;
         Ok(Variable { value: default.map(Rc::new), ..variable })
-    }
-
-    /// As in the parameter `int compare(int, int)`.
-    fn sees_parameter_types(&mut self) -> bool {
-        self.look(|parser| parser.eat("(") && parser.sees_type_alone())
     }
 
     /// (":" name ("(" arguments ")" | braces) ("," …)*)?

@@ -59,7 +59,7 @@ impl Analyser {
                 && this.body.number != OUTSIDE_FUNCTIONS
             {
                 let ty = this.resolve_declared(&variable.ty)?;
-                this.bind_local(new_local(variable, ty, Storage::Variable));
+                this.env.bind(&variable.name, Symbol::Unready(ty));
             }
             this.expression(written)
         })?;

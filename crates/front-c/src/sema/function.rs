@@ -49,6 +49,8 @@ pub(super) struct Body {
     pub is_kernel: bool,
     pub is_host_code: bool,
     pub is_built_in: bool,
+    /// Inside `sizeof` or `decltype`.
+    pub is_unevaluated: bool,
     pub locals: Vec<Local>,
     pub result: Returned,
     pub jumps: Jumps,
@@ -89,7 +91,9 @@ impl Analyser {
     /// Checks code that is never run, so what it calls is not reached.
     pub(super) fn unevaluated<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
         let callees = self.body.callees.len();
+        let was_unevaluated = std::mem::replace(&mut self.body.is_unevaluated, true);
         let result = check(self);
+        self.body.is_unevaluated = was_unevaluated;
         self.body.callees.truncate(callees);
         result
     }

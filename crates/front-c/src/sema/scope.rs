@@ -27,6 +27,8 @@ pub enum Symbol {
     },
     /// The struct whose members are in scope.
     Members(StructId),
+    /// A variable inside its own initialiser, where only its type can be asked for.
+    Unready(Type),
     /// Its declaration had an error, which has been reported.
     Broken,
 }
@@ -158,6 +160,13 @@ impl Analyser {
             Symbol::Global(id) => {
                 Ok(Expr::place(ExprKind::Global(id), self.module.global(id).ty.clone(), false))
             }
+            Symbol::Unready(ty) if self.body.is_unevaluated => {
+                Ok(self.hidden_local(ty, Storage::Variable).1)
+            }
+            Symbol::Unready(_) => self.error_with(
+                format!("`{name}` is used before it has been given its value."),
+                format!("If another `{name}` is meant, give the new variable a name of its own."),
+            ),
             Symbol::Broken => Err(Problem::Reported),
             Symbol::Type(_) | Symbol::Members(_) => self.type_as_value(name),
         }
@@ -196,7 +205,9 @@ impl Analyser {
         }
         let globals = [&self.syntax.globals, &self.syntax.library.globals]
             .into_iter()
-            .flat_map(|globals| globals.by_name.keys());
+            .flat_map(|globals| &globals.by_name)
+            .filter(|(_, all)| self.body.is_host_code || !all.iter().all(is_only_for_hosts))
+            .map(|(name, _)| name);
         let known = self.env.iter().map(|(name, _)| name).chain(globals);
         let known = known.map(|name| name.trim_start_matches(BUILT_IN_PREFIX));
         // No declaration could give its type.
@@ -213,4 +224,8 @@ impl Analyser {
         let used = Undeclared { name, role, span: self.span };
         Err(self.syntax.imports.or_error(used, message, &suggestion).into())
     }
+}
+
+fn is_only_for_hosts(declaration: &Declaration) -> bool {
+    declaration.function().is_some_and(|own| own.is_library && own.specifiers.is_host)
 }

@@ -353,7 +353,8 @@ impl Analyser {
 
     fn switch(&mut self, written: &ast::Expr, body: &[ast::Statement]) -> Checked<StatementKind> {
         let selector = self.expression(written)?;
-        let selector = self.integer(selector, "What `switch` tests")?;
+        let selector =
+            self.at(written.span, |this| this.integer(selector, "What `switch` tests"))?;
         let mask = selector.ty.scalar().map_or(u64::MAX, Scalar::mask);
         let is_case =
             |statement: &ast::Statement| matches!(statement.kind, ast::StatementKind::Case(_));

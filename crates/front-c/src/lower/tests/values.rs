@@ -145,19 +145,13 @@ fn a_call_is_inlined() {
 fn what_cannot_be_inlined_is_refused() {
     check(
         Opencl,
-        "void f() { f(); }",
+        "void f() { if (1) f(); }",
         "f();",
         expect![[r#"
         1 «f()» unsupported: Lanelab does not run recursion, or calls more than 48
           deep."#]],
     );
     check(Opencl, "int f() {}", "f();", expect!["2 «f()» `f` never returns a value."]);
-    check(
-        Opencl,
-        "",
-        "int n = n;",
-        expect!["2 «n» `n` is used before it has been given its value."],
-    );
 }
 
 #[test]

@@ -24,6 +24,12 @@ fn an_unknown_name_gets_a_guess() {
         2 «__shfl_down(1, 1)» Nothing called `__shfl_down` is in scope here. Since
           CUDA 9 it is `__shfl_down_sync`, which first takes a mask of lanes."#]],
     );
+    check(
+        Cuda,
+        "",
+        "ballot(1)",
+        expect!["2 «ballot(1)» Nothing called `ballot` is in scope here."],
+    );
     check(Cuda, "", "__local float a", expect!["2 «__local» `__local` is not a type here."]);
     check(
         Opencl,
@@ -50,6 +56,19 @@ fn a_name_is_used_as_what_it_is() {
         expect!["2 «size_t» `size_t` is a type, where a value is needed."],
     );
     check(Cuda, "", "out(1)", expect!["2 «out(1)» This is `int *`, which cannot be called."]);
+}
+
+#[test]
+fn an_initialiser_can_ask_only_for_its_own_variables_type() {
+    check(
+        Cuda,
+        "",
+        "int out = out[0]",
+        expect![[r#"
+        2 «out» `out` is used before it has been given its value.
+        Help: If another `out` is meant, give the new variable a name of its own."#]],
+    );
+    check(Cuda, "", "const short n = sizeof n; n", expect!["short = 2"]);
 }
 
 #[test]
@@ -116,6 +135,12 @@ fn jumps_need_somewhere_to_go() {
         "",
         "switch (1) { case 1: case 2 - 1: ; }",
         expect!["2 «case 2 - 1:» This `switch` already has this case."],
+    );
+    check(
+        Opencl,
+        "",
+        "switch (0.5f) { default: ; }",
+        expect!["2 «0.5f» What `switch` tests must be a whole number, but this is `float`."],
     );
     check(Opencl, "", "return 1", expect!["2 «return 1» A `void` function cannot return a value."]);
     check(
