@@ -1,8 +1,8 @@
 //! Telling valid C++ that the parser cannot read from a mistake.
 //!
 //! `std::vector<float> v(n);` fails at its `>`, only because nothing has said that `vector` is a
-//! template. So the first name in a statement that Lanelab is known to lack becomes the suspect,
-//! and if the statement then fails, that is reported in place of the syntax error. If it does not
+//! template. So each undeclared name in a statement is a suspect. If the statement fails, the first
+//! of them that Lanelab is known to lack is reported in place of the syntax error. If it does not
 //! fail, analysis meets the same name, and reports it where the code is reached.
 
 use super::Parser;
@@ -19,12 +19,20 @@ pub(super) struct Lacking {
     pub imports: Imports,
     /// The names whose own declarations use something that is lacking.
     unread: FxHashMap<Name, Rc<Finding>>,
-    suspect: Option<Box<Finding>>,
+    /// Those of the statements being read, in order.
+    suspects: Vec<Suspect>,
+}
+
+pub(super) struct Suspect {
+    pub name: Name,
+    pub span: Span,
+    /// A template's arguments follow it, so it cannot be a variable.
+    pub is_template: bool,
 }
 
 impl Lacking {
     pub fn new(language: Language) -> Lacking {
-        Lacking { imports: Imports::new(language), unread: FxHashMap::default(), suspect: None }
+        Lacking { imports: Imports::new(language), unread: FxHashMap::default(), suspects: vec![] }
     }
 
     pub fn pass_over(&mut self, name: &Name, error: &Rc<Finding>) {
@@ -33,32 +41,36 @@ impl Lacking {
         }
     }
 
-    pub fn suspect(&mut self, finding: Box<Finding>) {
-        if finding.kind == Kind::Unsupported {
-            self.suspect.get_or_insert(finding);
-        }
+    pub fn suspect(&mut self, suspect: Suspect) {
+        self.suspects.push(suspect);
     }
 
-    /// Takes note of a name that nothing declares. Returns whether it is known to be lacking.
-    pub fn meet(&mut self, name: &str, span: Span) -> bool {
-        let finding = match self.unread.get(name) {
+    /// The finding for an undeclared name, if it is known to be lacking.
+    pub fn finding(&self, name: &str, span: Span) -> Option<Box<Finding>> {
+        match self.unread.get(name) {
             Some(error) => Some(Finding::clone(error).into()),
             None => self.imports.lacking(Undeclared { name, role: Role::Value, span }),
-        };
-        let Some(finding) = finding else { return false };
-        self.suspect(finding);
-        true
+        }
     }
 }
 
 impl Parser<'_> {
-    /// Reads a statement or a declaration, and blames any failure on the suspect if there is one.
+    /// Reads a statement or a declaration, and blames any failure on a suspect if it can.
     pub(super) fn blaming<T>(&mut self, read: impl FnOnce(&mut Self) -> Found<T>) -> Found<T> {
-        let outer = self.lacking.suspect.take();
-        let result = read(self);
-        match (result, std::mem::replace(&mut self.lacking.suspect, outer)) {
-            (Err(_), Some(suspect)) => Err(suspect),
-            (result, _) => result,
+        let outer = self.lacking.suspects.len();
+        let result = read(self).map_err(|error| {
+            let mut suspects = self.lacking.suspects[outer..].iter();
+            suspects.find_map(|suspect| self.case_against(suspect)).unwrap_or(error)
+        });
+        self.lacking.suspects.truncate(outer);
+        result
+    }
+
+    fn case_against(&self, suspect: &Suspect) -> Option<Box<Finding>> {
+        if !suspect.is_template {
+            return self.lacking.finding(&suspect.name, suspect.span);
         }
+        let finding = self.not_a_type(&suspect.name, suspect.span);
+        (finding.kind == Kind::Unsupported).then_some(finding)
     }
 }

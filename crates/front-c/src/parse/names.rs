@@ -6,6 +6,7 @@
 //! Only a name that is not found keeps its `std::`, which shows that it is no mistake.
 
 use super::Parser;
+use super::lacking::Suspect;
 use crate::ast::Name;
 use crate::{Found, missing};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -109,9 +110,12 @@ impl Parser<'_> {
                     Some(namespace) => format!("{namespace}::{word}").into(),
                     None => word,
                 };
-                if self.lacking.meet(&name, self.span_from(start)) || !self.eat("::") {
+                let span = self.span_from(start);
+                self.lacking.suspect(Suspect { name: name.clone(), span, is_template: false });
+                if !self.sees("::") || self.lacking.finding(&name, span).is_some() {
                     return Ok(Path { name, meaning: Meaning::Undeclared });
                 }
+                self.advance();
             }
             prefix = Some(Name::default());
         }

@@ -1,5 +1,6 @@
 //! The expressions that operators are applied to.
 
+use super::lacking::Suspect;
 use super::names::{Meaning, Path};
 use super::{Parser, literal};
 use crate::Found;
@@ -92,8 +93,7 @@ impl Parser<'_> {
                 return Err(Finding::unsupported(span, what));
             }
         } else if meaning == Meaning::Undeclared && self.sees_type_argument() {
-            let finding = self.not_a_type(&name, span);
-            self.lacking.suspect(finding);
+            self.lacking.suspect(Suspect { name: name.clone(), span, is_template: true });
         }
         let is_template = meaning == Meaning::FunctionTemplate;
         let arguments = if is_template { self.template_arguments()? } else { None };

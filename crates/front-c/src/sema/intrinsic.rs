@@ -40,7 +40,6 @@ impl Analyser {
             return self.print(target, arguments);
         }
         if self.is(Language::Opencl)
-            && missing::feature(name).is_none()
             && let Some(call) = self.vector_function(name, &arguments)?
         {
             return Ok(call);

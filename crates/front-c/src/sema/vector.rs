@@ -4,6 +4,7 @@
 use super::convert::{Operand, load};
 use super::{Analyser, Checked};
 use crate::ast::Unary;
+use crate::missing;
 use crate::tree::{Expr, ExprKind, Intrinsic, Part, VectorFunction};
 use crate::types::{Kind, Type, component_named, vector_named};
 use base::finding::{self, Finding};
@@ -151,7 +152,8 @@ impl Analyser {
         name: &str,
         arguments: &[Expr],
     ) -> Checked<Option<Expr>> {
-        if !STEMS.iter().any(|stem| name.starts_with(stem)) {
+        // `alloca` starts as `all` does.
+        if !STEMS.iter().any(|stem| name.starts_with(stem)) || missing::in_kernels(name).is_some() {
             return Ok(None);
         }
         let call = match arguments {

@@ -133,6 +133,13 @@ fn other_things_that_are_lacking_are_named() {
         expect!["2 «cudaGraph_t» unsupported: Lanelab does not run `cudaGraph_t`."],
     );
     check(
+        "#include <map>",
+        "multimap<int, int> m;",
+        expect![[r#"
+        2 «multimap» unsupported: Lanelab does not run `multimap`.
+        Help: Nothing here declares it, and Lanelab lacks `map`."#]],
+    );
+    check(
         "#include <unistd.h>",
         "usleep(1);",
         expect![[r#"
