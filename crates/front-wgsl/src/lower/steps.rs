@@ -317,6 +317,7 @@ mod tests {
         let copies: Vec<&str> = listing
             .lines()
             .filter(|line| line.starts_with("    ") && line.contains("copy"))
+            .map(str::trim)
             .collect();
         expect![[r#"
                 %6: u32 = copy $14
