@@ -1,5 +1,8 @@
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    // The tests embed these folders, and cargo would not notice a new file in them.
+    println!("cargo::rerun-if-changed=tests/cases");
+    println!("cargo::rerun-if-changed=tests/programs");
     if std::env::var("TARGET").is_ok_and(|target| target.starts_with("wasm32")) {
         // wasm-bindgen reads this section, which stripping would remove.
         println!("cargo::rustc-link-arg=--keep-section=target_features");

@@ -57,3 +57,12 @@ async fn damaged_input_is_survived() {
 async fn deep_and_large_kernels_fit_the_stack_or_are_refused() {
     support::hostile::check_growth(|_| {}).await;
 }
+
+#[wasm_bindgen_test]
+async fn programs_print_what_they_do_on_a_gpu() {
+    let mut engine = Engine::new(|| 0.0);
+    for program in support::program::names().map(support::program::program) {
+        program.run(&mut engine, Backend::Step).await;
+    }
+    support::program::program("launch-loop").run(&mut engine, Backend::Gpu).await;
+}

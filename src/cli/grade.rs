@@ -1,6 +1,8 @@
 //! `lanelab grade`: marks a class, and writes the marks.
 
+use super::files::{lesson_at, read};
 use super::render::printable;
+use super::{Error, Outcome};
 use base::words::{self, Suggestion};
 use course::Lesson;
 use experiment::Language;
@@ -26,19 +28,11 @@ pub enum Format {
 #[derive(Debug, thiserror::Error)]
 pub enum GradeError {
     #[error("`{name}` is neither a built-in exercise nor a folder.{suggestion}")]
-    UnknownExercise { name: String, suggestion: Suggestion },
-    #[error("{0}")]
-    UnreadableFolder(String),
+    Unknown { name: String, suggestion: Suggestion },
     #[error("{name} has no exercise.md.")]
-    NotAnExercise { name: String },
+    WithoutTask { name: String },
     #[error(transparent)]
-    FaultyExercise(#[from] grader::ExerciseError),
-}
-
-impl From<GradeError> for String {
-    fn from(error: GradeError) -> String {
-        error.to_string()
-    }
+    Faulty(#[from] grader::ExerciseError),
 }
 
 struct Mark {
@@ -46,8 +40,8 @@ struct Mark {
     grade: Grade,
 }
 
-/// The marks as text, and whether every file passed.
-pub fn class(exercise: &str, files: &[PathBuf], format: Format) -> Result<(String, bool), String> {
+/// It is fine if every file passed.
+pub(super) fn class(exercise: &str, files: &[PathBuf], format: Format) -> Result<Outcome, Error> {
     let grader = grader_for(exercise)?;
     let mark = |file: &PathBuf| Mark {
         file: file.display().to_string(),
@@ -60,30 +54,29 @@ pub fn class(exercise: &str, files: &[PathBuf], format: Format) -> Result<(Strin
         Format::Csv => as_csv(&marks),
         Format::Gradescope => as_gradescope(&marks),
     };
-    Ok((text, count_passed(&marks) == marks.len()))
+    Ok(Outcome::new(&text, count_passed(&marks) == marks.len()))
 }
 
-fn grader_for(name: &str) -> Result<Grader, GradeError> {
+fn grader_for(name: &str) -> Result<Grader, Error> {
     match find_lesson(name)?.exercise {
-        Some(exercise) => Ok(Grader::new(&exercise)?),
-        None => Err(GradeError::NotAnExercise { name: name.to_owned() }),
+        Some(exercise) => Ok(Grader::new(&exercise).map_err(GradeError::from)?),
+        None => Err(GradeError::WithoutTask { name: name.to_owned() }.into()),
     }
 }
 
 /// `name` is that of a built-in exercise, or else a path.
-fn find_lesson(name: &str) -> Result<Lesson, GradeError> {
+fn find_lesson(name: &str) -> Result<Lesson, Error> {
     if let Ok(lesson) = course::built_in(&format!("{EXERCISE_ADDRESS}{name}")) {
         return Ok(lesson);
     }
     let path = Path::new(name);
     if path.exists() {
-        return super::lesson_at(path)
-            .map_err(|error| GradeError::UnreadableFolder(error.to_string()));
+        return lesson_at(path);
     }
     let entries = course::contents();
     let known = entries.iter().filter_map(|entry| entry.address.strip_prefix(EXERCISE_ADDRESS));
     let suggestion = words::suggestion(name, known);
-    Err(GradeError::UnknownExercise { name: name.to_owned(), suggestion })
+    Err(GradeError::Unknown { name: name.to_owned(), suggestion }.into())
 }
 
 fn grade_file(grader: &Grader, file: &Path) -> Grade {
@@ -92,7 +85,7 @@ fn grade_file(grader: &Grader, file: &Path) -> Grade {
         let message = format!("Its name must end in {}.", words::code_list(endings));
         return Grade::new(Reason::Unreadable, message);
     };
-    let source = match super::read(file) {
+    let source = match read(file) {
         Ok(source) => source,
         Err(error) => return Grade::new(Reason::Unreadable, error),
     };

@@ -1,4 +1,5 @@
-// Loads the page: checks the browser, shows the download's progress, and keeps the site for use offline.
+// Loads the page: checks the browser, shows the download's progress, and keeps the site for use
+// offline.
 
 const script = document.currentScript as HTMLScriptElement;
 const base = new URL(".", script.src);
@@ -6,7 +7,8 @@ const sizes: Record<string, number> = JSON.parse(script.dataset.sizes ?? "{}");
 const loading = document.getElementById("loading") as HTMLElement;
 /** A module with one SIMD128 instruction. */
 const SIMD_PROBE = [
-  0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1, 0, 10, 8, 1, 6, 0, 65, 0, 253, 15, 11,
+  0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1, 0, 10, 8, 1, 6, 0, 65, 0, 253, 15,
+  11,
 ];
 
 function lacking(): string | undefined {
@@ -18,7 +20,10 @@ function lacking(): string | undefined {
 }
 
 async function download(name: string): Promise<ArrayBuffer> {
-  const bar = Object.assign(loading.querySelector("progress") as HTMLProgressElement, { value: 0, max: sizes[name] });
+  const bar = Object.assign(loading.querySelector("progress") as HTMLProgressElement, {
+    value: 0,
+    max: sizes[name],
+  });
   const response = await fetch(new URL(name, base));
   if (!response.ok || !response.body) throw new Error(`${name} could not be fetched`);
   const counter = new TransformStream<Uint8Array, Uint8Array>({
@@ -36,7 +41,9 @@ function fail(error: Error): void {
 
 /** Empty where the engine is already kept, and so will not be waited for. */
 async function fetchPreview(name: string): Promise<string> {
-  return navigator.serviceWorker?.controller ? "" : (await fetch(new URL(`previews/${name}`, base))).text();
+  return navigator.serviceWorker?.controller
+    ? ""
+    : (await fetch(new URL(`previews/${name}`, base))).text();
 }
 
 /** Fetched here to show the progress; the worker then finds it in the browser's cache. */
@@ -65,13 +72,20 @@ async function keepOffline(): Promise<void> {
     document.body.append(button);
   };
   offer();
-  registration.onupdatefound = (): void => registration.installing?.addEventListener("statechange", offer);
+  registration.onupdatefound = (): void =>
+    registration.installing?.addEventListener("statechange", offer);
 }
 
 async function start(): Promise<void> {
   const missing = lacking();
-  if (missing) throw new Error(`this browser lacks ${missing}. A current Chrome, Edge, Firefox or Safari has it`);
-  const [page, bytes] = await Promise.all([import(new URL("page.js", base).href), download("page_bg.wasm")]);
+  if (missing)
+    throw new Error(
+      `this browser lacks ${missing}. A current Chrome, Edge, Firefox or Safari has it`,
+    );
+  const [page, bytes] = await Promise.all([
+    import(new URL("page.js", base).href),
+    download("page_bg.wasm"),
+  ]);
   Object.assign(globalThis, {
     lanelabEngine: new URL("engine.js", base).href,
     lanelabLoader: { fetchPreview, downloadEngine },

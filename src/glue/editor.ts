@@ -1,6 +1,11 @@
 // CodeMirror behind one small class. It shows what it is given, and decides nothing about kernels.
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
-import { bracketMatching, HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
+import {
+  bracketMatching,
+  HighlightStyle,
+  StreamLanguage,
+  syntaxHighlighting,
+} from "@codemirror/language";
 import { clike } from "@codemirror/legacy-modes/mode/clike";
 import { setDiagnostics } from "@codemirror/lint";
 import {
@@ -46,7 +51,8 @@ const wgsl = StreamLanguage.define(
     number: /^(0x[\da-f.]+(p[-+]?\d+)?|(\d+\.?\d*|\.\d+)(e[-+]?\d+)?)[iufh]?/i,
     indentStatements: false,
     hooks: {
-      "@": (stream: { eatWhile(pattern: RegExp): boolean }): string => (stream.eatWhile(/\w/) ? "meta" : "operator"),
+      "@": (stream: { eatWhile(pattern: RegExp): boolean }): string =>
+        stream.eatWhile(/\w/) ? "meta" : "operator",
     },
   }),
 );
@@ -61,11 +67,14 @@ const cFamily = StreamLanguage.define(
       /^(void|bool|unsigned|signed|size_t|dim3|array_view|u?(char|short|int|long)\d*(_t)?|(float|double)\d*)$/.test(
         word,
       ),
-    atoms: words("true false threadIdx blockIdx blockDim gridDim warpSize programIndex programCount"),
+    atoms: words(
+      "true false threadIdx blockIdx blockDim gridDim warpSize programIndex programCount",
+    ),
     number: /^(0x[\da-f.]+(p[-+]?\d+)?|(\d+(\.(?!\.\.))?\d*|\.\d+)(e[-+]?\d+)?)[ulfd]*/i,
     indentStatements: false,
     hooks: {
-      "#": (stream: { eatWhile(pattern: RegExp): boolean }): string => (stream.eatWhile(/\w/) ? "meta" : "operator"),
+      "#": (stream: { eatWhile(pattern: RegExp): boolean }): string =>
+        stream.eatWhile(/\w/) ? "meta" : "operator",
     },
   }),
 );
@@ -97,15 +106,22 @@ const breakpoint = new (class extends GutterMarker {
 })();
 
 /** Ranges that move with the text until they are replaced. */
-function ranges<T extends Decoration | GutterMarker>(provide: (field: StateField<RangeSet<T>>) => Extension) {
+function ranges<T extends Decoration | GutterMarker>(
+  provide: (field: StateField<RangeSet<T>>) => Extension,
+) {
   const replace = StateEffect.define<RangeSet<T>>();
   const update = (set: RangeSet<T>, change: Transaction): RangeSet<T> =>
     change.effects.find((effect) => effect.is(replace))?.value ?? set.map(change.changes);
-  return { replace, field: StateField.define<RangeSet<T>>({ create: () => RangeSet.empty, update, provide }) };
+  return {
+    replace,
+    field: StateField.define<RangeSet<T>>({ create: () => RangeSet.empty, update, provide }),
+  };
 }
 
 const marks = ranges<Decoration>((field) => EditorView.decorations.from(field));
-const costs = ranges<GutterMarker>((field) => gutter({ class: "costs", markers: (view) => view.state.field(field) }));
+const costs = ranges<GutterMarker>((field) =>
+  gutter({ class: "costs", markers: (view) => view.state.field(field) }),
+);
 const breakpoints = ranges<GutterMarker>((field) => lineNumberMarkers.from(field));
 const [language, undoHistory] = [new Compartment(), new Compartment()];
 const fromPage = Annotation.define<boolean>();
@@ -126,6 +142,8 @@ export class Editor {
   private hovers = new Map<string, string>();
   private page = "";
   private markedFrom: number | undefined;
+  /** Until the cursor moves, the editor may scroll from the end of a paste to the step. */
+  private isJustPasted = false;
 
   constructor(
     parent: HTMLElement,
@@ -135,15 +153,21 @@ export class Editor {
   ) {
     const listener = EditorView.updateListener.of((update) => {
       const { doc, selection } = update.state;
+      if (update.selectionSet) this.isJustPasted = false;
       if (update.docChanged && !update.transactions.some((change) => change.annotation(fromPage))) {
         let inserted = 0;
         update.changes.iterChangedRanges((_from, _to, from, to) => {
           inserted += to - from;
         });
-        onText(doc.toString(), inserted > doc.length / 2);
+        const isPasted = inserted > doc.length / 2;
+        this.isJustPasted = isPasted;
+        onText(doc.toString(), isPasted);
       }
       if (update.selectionSet) onCursor(doc.lineAt(selection.main.head).number);
-      if (update.docChanged || update.state.field(breakpoints.field) !== update.startState.field(breakpoints.field)) {
+      if (
+        update.docChanged ||
+        update.state.field(breakpoints.field) !== update.startState.field(breakpoints.field)
+      ) {
         const lines: number[] = [];
         update.state
           .field(breakpoints.field)
@@ -159,7 +183,9 @@ export class Editor {
     this.view = new EditorView({
       parent,
       extensions: [
-        lineNumbers({ domEventHandlers: { mousedown: (view, line) => toggleBreakpoint(view, line.from) } }),
+        lineNumbers({
+          domEventHandlers: { mousedown: (view, line) => toggleBreakpoint(view, line.from) },
+        }),
         [marks.field, costs.field, breakpoints.field],
         [
           undoHistory.of(history()),
@@ -185,7 +211,8 @@ export class Editor {
     this.view.dispatch({ changes, effects, annotations: fromPage.of(true) });
     // Undo must not bring another page's kernel into this one's draft.
     if (page !== this.page) {
-      for (const extension of [[], history()]) this.view.dispatch({ effects: undoHistory.reconfigure(extension) });
+      for (const extension of [[], history()])
+        this.view.dispatch({ effects: undoHistory.reconfigure(extension) });
       this.view.scrollDOM.scrollTop = 0;
     }
     this.page = page;
@@ -203,10 +230,14 @@ export class Editor {
         : [Decoration.line({ class: "current-line" }).range(this.view.state.doc.lineAt(from).from)];
     this.view.dispatch({
       effects: marks.replace.of(
-        Decoration.set([...line, ...mark(statement, "current-statement"), ...mark(part, "current-part")], true),
+        Decoration.set(
+          [...line, ...mark(statement, "current-statement"), ...mark(part, "current-part")],
+          true,
+        ),
       ),
     });
-    if (from !== undefined && from !== this.markedFrom && !this.view.hasFocus) this.reveal(from);
+    const mayScroll = this.isJustPasted || (from !== this.markedFrom && !this.view.hasFocus);
+    if (from !== undefined && mayScroll) this.reveal(from);
     [this.markedFrom, this.hovers] = [from, new Map(hovers)];
   }
 

@@ -1,6 +1,8 @@
 import morphdom from "morphdom";
 
-/** Changes only what differs, so that the browser lays out little and the focus stays where it is. */
+/**
+ * Changes only what differs, so that the browser lays out little and the focus stays where it is.
+ */
 export function redraw(element: Element, markup: string): void {
   const wanted = element.cloneNode(false) as Element;
   wanted.innerHTML = markup;

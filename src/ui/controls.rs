@@ -20,6 +20,8 @@ pub enum EditError {
     ArgumentIsGone,
     #[error("Values can be pasted only into a buffer of one type.")]
     PastedIntoMixedTypes,
+    #[error("A quotation mark is not closed.")]
+    OpenQuote,
 }
 
 /// A text field that commits as it is typed in. Text that is refused stays there, with the reason,

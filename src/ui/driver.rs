@@ -9,7 +9,7 @@
 use super::client::ClientError;
 use super::loader;
 use super::state::{Progress, State};
-use experiment::report::Backend;
+use experiment::report::{Backend, Focus};
 use experiment::{Experiment, Interface};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -39,9 +39,18 @@ pub fn start(state: State) {
     });
 }
 
-/// Waits for `work`, and offers to stop it if that takes long.
+/// Waits for `work`. If that takes long, it offers to stop it, or does so after an edit.
 pub async fn patiently<T>(state: State, work: impl Future<Output = T>) -> T {
-    let timer = set_timeout_with_handle(move || state.is_slow.set(true), PATIENCE);
+    let revision = state.revision.get_untracked();
+    let lose_patience = move || {
+        let client = state.client.get_value();
+        if revision != state.revision.get_untracked() && client.is_running() {
+            client.stop(ClientError::Overtaken);
+        } else {
+            state.is_slow.set(true);
+        }
+    };
+    let timer = set_timeout_with_handle(lose_patience, PATIENCE);
     let result = work.await;
     if let Ok(timer) = timer {
         timer.clear();
@@ -77,7 +86,8 @@ struct Subject {
 
 /// When any of this changes, the pictures scroll to the current step.
 #[derive(Clone, Copy, Default, PartialEq)]
-struct Focus {
+struct Followed {
+    focus: Option<Focus>,
     step: u32,
     first_view: Option<View>,
     second_view: Option<View>,
@@ -93,8 +103,10 @@ struct Driver {
     needs_frame: Cell<bool>,
     needs_facts: Cell<bool>,
     needs_real_runs: Cell<bool>,
+    /// What the worker was last asked to look at.
+    focus: Cell<Option<Focus>>,
     /// Of the last frame.
-    focus: Cell<Focus>,
+    followed: Cell<Followed>,
 }
 
 impl Driver {
@@ -108,6 +120,7 @@ impl Driver {
             needs_facts: Cell::new(false),
             needs_real_runs: Cell::new(false),
             focus: Cell::default(),
+            followed: Cell::default(),
         }
     }
 
@@ -134,6 +147,8 @@ impl Driver {
         loop {
             if self.needs_open.take() {
                 self.open().await;
+            } else if self.focus.get() != self.wanted_focus() {
+                self.look_at().await;
             } else if self.needs_frame.take() {
                 self.draw().await;
             } else if self.needs_facts.take() {
@@ -159,7 +174,9 @@ impl Driver {
     async fn open(&self) {
         let state = self.state;
         let revision = state.revision.get_untracked();
+        self.focus.set(self.wanted_focus());
         let request = request::Open {
+            focus: self.focus.get(),
             experiment: state.experiment.get_untracked(),
             before: state.interface.get_untracked(),
             show_indices: state.viewing.with_untracked(|viewing| viewing.show_indices),
@@ -176,6 +193,29 @@ impl Driver {
         self.show_opened(opened);
     }
 
+    fn wanted_focus(&self) -> Option<Focus> {
+        self.state.viewing.with_untracked(|viewing| viewing.focus)
+    }
+
+    async fn look_at(&self) {
+        let state = self.state;
+        let focus = self.wanted_focus();
+        self.focus.set(focus);
+        let client = state.client.get_value();
+        // A new worker knows nothing, and is told of the focus when it opens the experiment.
+        if !client.is_running() {
+            return;
+        }
+        let outcome = patiently(state, client.ask(request::LookAt { focus })).await;
+        if let Ok(summary) = outcome
+            && focus == self.wanted_focus()
+        {
+            self.needs_frame.set(true);
+            state.viewing.update(|viewing| viewing.step = viewing.step.min(summary.steps));
+            state.summary.set(summary);
+        }
+    }
+
     fn show_opened(&self, opened: Opened) {
         let state = self.state;
         if let Some((experiment, interface)) = opened.fitted {
@@ -187,8 +227,10 @@ impl Driver {
         for progress in [state.simd, state.gpu, state.sequential] {
             progress.set(Progress::Idle);
         }
-        let has_result = opened.summary.as_ref().is_some_and(|summary| summary.result.is_some());
-        self.needs_real_runs.set(has_result);
+        // A program may take long, and most of it has just run on SIMD128.
+        let is_worth_repeating =
+            |summary: &Summary| summary.result.is_some() && summary.console.is_none();
+        self.needs_real_runs.set(opened.summary.as_ref().is_some_and(is_worth_repeating));
         if let Some(summary) = opened.summary {
             self.show_summary(summary);
         }
@@ -230,16 +272,17 @@ impl Driver {
         }
 
         // A page opens on the top of its whole picture, and a link on its step. Taking the end as
-        // already in focus prevents the scroll.
+        // already followed prevents the scroll.
         let opens_at_end = is_first_run && step == summary.steps;
-        let focused_step = if opens_at_end { step } else { self.focus.get().step };
-        self.focus.set(self.focus_on(focused_step));
+        let followed_step = if opens_at_end { step } else { self.followed.get().step };
+        self.followed.set(self.following(followed_step));
         state.summary.set(summary);
     }
 
-    fn focus_on(&self, step: u32) -> Focus {
+    fn following(&self, step: u32) -> Followed {
         let panes = self.state.panes.read_untracked();
-        Focus {
+        Followed {
+            focus: self.focus.get(),
             step,
             first_view: panes.first().map(|pane| pane.view),
             second_view: panes.get(1).map(|pane| pane.view),
@@ -258,8 +301,8 @@ impl Driver {
             return;
         }
         let viewing = state.viewing.get_untracked();
-        let focus = self.focus_on(viewing.step);
-        let follows = self.focus.replace(focus) != focus;
+        let followed = self.following(viewing.step);
+        let follows = self.followed.replace(followed) != followed;
         let panes = state.panes.get_untracked();
         let panes = panes.into_iter().map(|pane| Pane { follows, ..pane }).collect();
         if let Ok(frame) = client.ask(request::Draw { viewing, panes }).await {

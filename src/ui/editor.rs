@@ -165,6 +165,10 @@ impl Step {
 fn problems(findings: &[Finding], text: &str) -> Vec<Problem> {
     let mut problems = Vec::new();
     let mut underline = |span: Span, severity: Severity, message: &str| {
+        // The headers lie after the text, and the editor does not show them.
+        if span.start as usize > text.len() {
+            return;
+        }
         let message = message.replace('`', "");
         problems.push(Problem { range: Range::of(span, text), severity, message });
     };

@@ -3,11 +3,11 @@
 use super::client::ClientError;
 use super::controls::Chip;
 use super::state::{END, State};
-use base::finding::{Finding, Kind, Moment, Repair};
+use base::finding::{Finding, Kind, Moment, Position, Repair};
 use base::source::Source;
 use base::{typography, words};
 use experiment::Schedule;
-use experiment::report::{Difference, Replay};
+use experiment::report::{Difference, Focus, Replay};
 use leptos::prelude::*;
 use protocol::View;
 use protocol::markup::{prose, put};
@@ -18,9 +18,13 @@ pub fn Verdict() -> impl IntoView {
     let state = State::shared();
     let status = Memo::new(move |_| Status::of(state));
     let class = move || format!("verdict {}", status.get().class());
+    let text = move || match (status.get(), &state.summary.read().console) {
+        (Status::Clean, Some(console)) => format!("✓ {}", console.all_clear),
+        (status, _) => status.text(),
+    };
     let stop = move || state.client.get_value().stop(ClientError::Stopped);
     view! {
-        <span class=class>{move || status.get().text()}</span>
+        <span class=class>{text}</span>
         <span hidden=move || !state.is_slow.get()>
             <Chip text="Stop" title="Stop the engine" press=stop />
         </span>
@@ -33,6 +37,8 @@ enum Status {
     Running,
     NotRun,
     Clean,
+    /// No fault was found, but the program itself says that something is wrong.
+    ProgramFailed,
     OneError(Kind),
     Errors(usize),
 }
@@ -48,9 +54,11 @@ impl Status {
         }
         let kinds = findings.iter().map(|finding| finding.kind);
         let errors: Vec<Kind> = kinds.filter(|kind| kind.is_error()).collect();
+        let has_failed = state.summary.read().console.as_ref().is_some_and(|own| own.has_failed);
         match errors[..] {
-            [] if state.is_current.get() => Status::Clean,
-            [] => Status::Starting,
+            [] if !state.is_current.get() => Status::Starting,
+            [] if has_failed => Status::ProgramFailed,
+            [] => Status::Clean,
             [kind] => Status::OneError(kind),
             _ => Status::Errors(errors.len()),
         }
@@ -60,7 +68,9 @@ impl Status {
         match self {
             Status::Starting | Status::Running => "aside",
             Status::Clean => "good",
-            Status::NotRun | Status::OneError(_) | Status::Errors(_) => "bad",
+            Status::NotRun | Status::ProgramFailed | Status::OneError(_) | Status::Errors(_) => {
+                "bad"
+            }
         }
     }
 
@@ -68,6 +78,7 @@ impl Status {
         match self {
             Status::Starting => "Starting…".to_owned(),
             Status::Running => "Running…".to_owned(),
+            Status::ProgramFailed => "✗ The program reports a failure".into(),
             Status::NotRun => "✗ Not run".to_owned(),
             Status::Clean => "✓ No races or bad accesses".to_owned(),
             Status::OneError(kind) => format!("✗ {}", kind.title()),
@@ -113,7 +124,7 @@ pub fn Findings() -> impl IntoView {
 #[component]
 fn FindingArticle(finding: Finding) -> impl IntoView {
     let state = State::shared();
-    let source = Source::new(state.experiment.read_untracked().text());
+    let source = state.experiment.read_untracked().sources();
     let is_error = finding.kind.is_error();
     let class = if is_error { "error" } else { "advice" };
     let prefix = if is_error { "✗ " } else { "Advice: " };
@@ -148,6 +159,9 @@ fn place(finding: &Finding, source: &Source) -> String {
     };
     let noun = if lines.len() == 1 { "line" } else { "lines" };
     let mut place = format!("{noun} {}", words::numbers(&lines));
+    if let Some(file) = &finding.file {
+        put!(place, " of {file}");
+    }
     if finding.count > 1 {
         put!(place, ", {}", words::count(finding.count, "time"));
     }
@@ -160,15 +174,22 @@ fn causes(finding: &Finding, source: &Source) -> Vec<String> {
         return Vec::new();
     }
     let labels = finding.labels.iter().skip(1).filter(|label| !label.text.is_empty());
-    labels.map(|label| format!("{} (line {})", label.text, source.line(label.span))).collect()
+    labels.map(|label| format!("{} (line {})", label.text, source.line_name(label.span))).collect()
 }
 
 #[component]
 fn ShowMe(moment: Moment) -> impl IntoView {
     let state = State::shared();
     let show = move || {
-        state.go_to(moment.step);
+        let summary = state.summary.get_untracked();
+        let is_whole = summary.strip.is_none_or(|strip| strip.focus.is_none());
+        let is_within_reach = is_whole && moment.step <= summary.steps;
+        let position = moment.position.filter(|_| !is_within_reach);
+        state.focus_on(
+            position.map(|Position { launch, workgroup, .. }| Focus { launch, workgroup }),
+        );
         state.viewing.update(|viewing| {
+            viewing.step = position.map_or(moment.step, |position| position.step);
             viewing.lane = moment.lanes.first().copied().or(viewing.lane);
             viewing.element = moment.element.clone();
         });
@@ -194,7 +215,16 @@ fn RepairChip(repair: Repair) -> impl IntoView {
                 title="Put plain characters in their place"
                 press=use_plain_characters
             />
-        },
+        }
+        .into_any(),
+        Repair::KernelAlone => view! {
+            <Chip
+                text="Run the kernel alone"
+                title="Run it on made-up inputs, without main()"
+                press=move || state.run_main(false)
+            />
+        }
+        .into_any(),
     }
 }
 

@@ -1,7 +1,7 @@
 //! The inputs' card: a row for each of the kernel's buffers and values, and then the launch.
 
 use super::argument::{ArgumentRow, Row};
-use super::controls::{Alert, Choice, Complaint};
+use super::controls::{Alert, Chip, Choice, Complaint};
 use super::launch::Launch;
 use super::state::State;
 use course::Control;
@@ -30,11 +30,20 @@ pub fn Inputs() -> impl IntoView {
         format!("{} · {subgroup} of {}", state.summary.read().launch, experiment.width())
     };
 
+    let has_no_main = move || !state.interface.read().as_ref().is_some_and(|own| own.has_main);
+
     view! {
         <section class="card inputs">
             <div class="bar">
                 <h2>"Inputs"</h2>
                 <span class="aside" hidden=move || !state.is_current.get()>{launch_in_short}</span>
+                <span hidden=has_no_main>
+                    <Chip
+                        text="Run main()"
+                        title="Run the whole program"
+                        press=move || state.run_main(true)
+                    />
+                </span>
                 <RadixChoice />
             </div>
             <Alert class="warning" message=complaint />

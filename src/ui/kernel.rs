@@ -15,7 +15,7 @@ pub fn KernelCard() -> impl IntoView {
     view! {
         <section class="card kernel">
             <div class="bar">
-                <h2>"Kernel"</h2>
+                <h2>{move || if state.is_program() { "Program" } else { "Kernel" }}</h2>
                 <Undo />
                 <Reset />
                 <Variants labels />
@@ -116,7 +116,7 @@ fn accept_text(state: State, Typed { text, is_pasted }: Typed) {
     let mut translation = None;
     if is_pasted && let Some(language) = Language::of_source(&text) {
         let is_exercise = state.lesson.read().exercise.is_some();
-        if !is_exercise && !is_same_kernel(state, &text) {
+        if !is_exercise && !is_same_kernel(state, language, &text) {
             state.replace(Experiment::new(language, &text));
             return;
         }
@@ -132,13 +132,29 @@ fn accept_text(state: State, Typed { text, is_pasted }: Typed) {
     });
 }
 
-/// A guess, since only the worker can compile `text`: it names the entry and every parameter.
-fn is_same_kernel(state: State, text: &str) -> bool {
-    let is_separator = |character: char| !character.is_alphanumeric() && character != '_';
-    let mentions = |name: &str| text.split(is_separator).any(|word| word == name);
+/// A guess, since only the worker can compile `text`: it names the entry and every parameter, or
+/// for a program every kernel. One that brings a `main()` is never the same.
+fn is_same_kernel(state: State, language: Language, text: &str) -> bool {
+    let may_be_program = |language, text| language == Language::Cuda && has_word(text, "main");
+    let before = state.experiment.read();
+    if may_be_program(language, text) && !may_be_program(before.language, before.text()) {
+        return false;
+    }
+    let mentions = |name: &str| has_word(text, name);
     let Some(interface) = state.interface.get() else { return true };
+    if state.is_program() {
+        let stem = |entry: &String| entry.split('<').next().is_some_and(mentions);
+        return mentions("main")
+            && !interface.entries.is_empty()
+            && interface.entries.iter().all(stem);
+    }
     mentions(&interface.entry)
         && interface.parameters.iter().all(|parameter| mentions(&parameter.name))
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    let is_separator = |character: char| !character.is_alphanumeric() && character != '_';
+    text.split(is_separator).any(|own| own == word)
 }
 
 /// The experiment in another language, with the same inputs.

@@ -201,45 +201,46 @@ fn WidthChoice() -> impl IntoView {
     }
 }
 
-const SCHEDULES: [Option<Schedule>; 5] = [
+/// A schedule with a seed stands for all its seeds.
+const SCHEDULES: [Option<Schedule>; 7] = [
     None,
     Some(Schedule::LockStep),
     Some(Schedule::WarpByWarp),
     Some(Schedule::Reversed),
     Some(Schedule::Random(1)),
+    Some(Schedule::Overlapping),
+    Some(Schedule::Interleaved(1)),
 ];
-/// The position that stands for a random schedule with any seed.
-const RANDOM: usize = SCHEDULES.len() - 1;
 
 #[component]
 fn ScheduleChoice() -> impl IntoView {
     let state = State::shared();
-    let options = SCHEDULES.map(|schedule| match schedule {
-        None => "automatic".to_owned(),
-        Some(Schedule::Random(_)) => "random".to_owned(),
-        Some(schedule) => schedule.name(),
-    });
+    let options =
+        SCHEDULES.map(|schedule| schedule.map_or("automatic", Schedule::family).to_owned());
     let schedule = Memo::new(move |_| state.experiment.read().schedule);
     let chosen = Signal::derive(move || {
-        let own = schedule.get();
-        SCHEDULES.iter().position(|&schedule| schedule == own).unwrap_or(RANDOM)
+        let own = schedule.get().map(|schedule| schedule.with_seed(1));
+        SCHEDULES.iter().position(|&schedule| schedule == own).unwrap_or(0)
     });
     let choose = Callback::new(move |index: usize| {
         state.edit(|experiment| experiment.schedule = SCHEDULES[index]);
     });
-    let read_seed = |experiment: &Experiment| match experiment.schedule {
-        Some(Schedule::Random(seed)) => seed.to_string(),
-        _ => String::new(),
+    let read_seed = |experiment: &Experiment| {
+        experiment
+            .schedule
+            .and_then(Schedule::seed)
+            .map(|seed| seed.to_string())
+            .unwrap_or_default()
     };
     let write_seed = |experiment: &mut Experiment, text: &str| {
         let seed = parse(Scalar::U32, text)?;
-        experiment.schedule = Some(Schedule::Random(seed as u32));
+        experiment.schedule = experiment.schedule.map(|schedule| schedule.with_seed(seed as u32));
         Ok(())
     };
     view! {
         <Setting name="Schedule">
             <Choice label="Schedule" options chosen choose />
-            <span hidden=move || chosen.get() != RANDOM>
+            <span hidden=move || schedule.get().and_then(Schedule::seed).is_none()>
                 "seed "
                 <LaunchField label="Seed" read=read_seed write=write_seed />
             </span>

@@ -25,6 +25,7 @@ mod theme;
 
 // The components.
 mod argument;
+mod console;
 mod contents;
 mod editor;
 mod exercise;
@@ -43,11 +44,13 @@ mod scale;
 mod scale_plot;
 mod share;
 mod stage;
+mod strip;
 mod timeline;
 mod tools;
 mod tour;
 mod transport;
 
+use console::Output;
 use contents::{Contents, Glossary};
 use controls::Alert;
 use findings::Findings;
@@ -87,6 +90,7 @@ fn App() -> impl IntoView {
         Screen::Contents => Some(view! { <Contents /> }.into_any()),
         Screen::Glossary => Some(view! { <Glossary /> }.into_any()),
     };
+    let is_program = Memo::new(move |_| state.is_program());
     // The lab is hidden rather than removed, so that the editor keeps its history.
     view! {
         <Header />
@@ -97,7 +101,9 @@ fn App() -> impl IntoView {
             <div class="column source">
                 <LessonCard />
                 <KernelCard />
-                <Inputs />
+                <Show when=move || is_program.get() fallback=Inputs>
+                    <Output />
+                </Show>
             </div>
             <div class="column results">
                 <Stage />

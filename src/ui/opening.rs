@@ -97,7 +97,7 @@ fn adopt(state: State, files: Files) -> Result<(), OpenError> {
     Ok(saved?)
 }
 
-/// Takes the experiment among loose files, or else the first file as a kernel.
+/// Takes the experiment among loose files, or else the first source with the headers beside it.
 fn wrap_in_lesson(files: &Files) -> Result<Files, OpenError> {
     let is_experiment = |name: &str| name.ends_with(".json") && !name.ends_with(".expected.json");
     if let Some(name) = files.0.keys().find(|name| is_experiment(name)) {
@@ -107,10 +107,16 @@ fn wrap_in_lesson(files: &Files) -> Result<Files, OpenError> {
             Err(error) => Err(error.into()),
         };
     }
-    let (name, source) = files.0.first_key_value().ok_or(OpenError::Unrecognised)?;
+    let is_header = |name: &str| [".h", ".cuh", ".hpp"].iter().any(|ending| name.ends_with(ending));
+    let first_source = files.0.iter().find(|(name, _)| !is_header(name));
+    let (name, source) =
+        first_source.or(files.0.first_key_value()).ok_or(OpenError::Unrecognised)?;
     let language =
         Language::of_source(source).or(Language::of_file(name)).ok_or(OpenError::Unrecognised)?;
-    Ok(lesson_round(name, &Experiment::new(language, source)))
+    let mut experiment = Experiment::new(language, source);
+    let headers = files.0.iter().filter(|(other, _)| *other != name && is_header(other));
+    experiment.files = headers.map(|(name, text)| (name.clone(), text.clone())).collect();
+    Ok(lesson_round(name, &experiment))
 }
 
 /// A lesson without text, which offers every control.

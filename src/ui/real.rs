@@ -34,6 +34,9 @@ pub fn RunForReal() -> impl IntoView {
         has_sequential.then(|| column(Runner::Sequential))
     };
 
+    // Until then it would only repeat the program's output.
+    let has_nothing_to_compare = move || state.is_program() && state.simd.get() == Progress::Idle;
+
     view! {
         <section class="card real">
             <div class="bar">
@@ -41,7 +44,7 @@ pub fn RunForReal() -> impl IntoView {
                 {sequential_code}
                 <button class="primary" disabled=is_disabled on:click=run>"Run"</button>
             </div>
-            <div class="backends">
+            <div class="backends" hidden=has_nothing_to_compare>
                 <StepperColumn />
                 {move || column(Runner::Gpu)}
                 {move || column(Runner::Simd)}

@@ -3,6 +3,7 @@
 use super::findings::Verdict;
 use super::pane::{PaneView, Tabs};
 use super::state::State;
+use super::strip::{FocusPicker, Stages};
 use leptos::prelude::*;
 use protocol::{Pane, View};
 
@@ -11,6 +12,9 @@ pub fn Stage() -> impl IntoView {
     let state = State::shared();
     let pane_count = Memo::new(move |_| state.panes.read().len());
     let sentence = Memo::new(move |_| state.frame.read().sentence.clone());
+
+    let strip = Memo::new(move |_| state.summary.read().strip.clone());
+    let has_strip = Memo::new(move |_| strip.read().is_some());
 
     // The other schedule goes when the race does.
     Effect::new(move || {
@@ -22,9 +26,14 @@ pub fn Stage() -> impl IntoView {
     let is_stale = move || !state.is_current.get();
     view! {
         <section class="card stage" aria-label="The run" class:stale=is_stale>
+            <Show when=move || has_strip.get()>
+                <Stages strip />
+            </Show>
             <div class="bar">
                 <Tabs index=0 />
-                <Verdict />
+                <Show when=move || has_strip.get() fallback=Verdict>
+                    <FocusPicker strip />
+                </Show>
             </div>
             <p class="sentence" role="status" inner_html=sentence />
             <div class="panes">

@@ -5,6 +5,7 @@ use super::route::Screen;
 use super::storage::{self, Kind};
 use base::finding::Finding;
 use course::{Control, Lesson};
+use experiment::report::Focus;
 use experiment::{Experiment, Interface};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -140,7 +141,18 @@ impl State {
             self.undo.set(Some(draft));
         }
         self.interface.set(None);
+        self.viewing.update(|viewing| viewing.focus = None);
         self.edit(|experiment| *experiment = replacement);
+    }
+
+    pub fn is_program(self) -> bool {
+        self.experiment.read().main.is_some()
+    }
+
+    /// Changes between running a source's `main` and one of its kernels alone.
+    pub fn run_main(self, is_wanted: bool) {
+        self.focus_on(None);
+        self.edit(|experiment| experiment.main = is_wanted.then(Vec::new));
     }
 
     pub fn count_revision(self) {
@@ -178,6 +190,9 @@ impl State {
         if view == View::Rival {
             let summary = self.summary.read();
             return summary.replay.as_ref().is_some_and(|replay| replay.schedules.is_some());
+        }
+        if view == View::Scale && self.is_program() {
+            return self.is_showing(view);
         }
         if self.is_showing(view) {
             return true;
@@ -217,6 +232,23 @@ impl State {
             viewing.step = step.min(last_step);
             viewing.node = None;
             viewing.element = None;
+        });
+    }
+
+    /// Steps one workgroup from now on, or with `None` all of an experiment. Whoever is at the end
+    /// stays there, and anyone else keeps their step, so that two workgroups can be compared.
+    pub fn focus_on(self, focus: Option<Focus>) {
+        let last_step = self.summary.read_untracked().steps;
+        self.viewing.update(|viewing| {
+            let changes_count =
+                focus.is_some() != viewing.focus.is_some() && !untrack(|| self.is_program());
+            if viewing.step >= last_step || changes_count {
+                viewing.step = END;
+            }
+            viewing.focus = focus;
+            viewing.node = None;
+            viewing.element = None;
+            viewing.pages.clear();
         });
     }
 

@@ -27,8 +27,13 @@ pub fn Transport() -> impl IntoView {
     let counter = move || {
         let step = words::grouped(player.step.get().into());
         let last_step = words::grouped(player.last_step.get().into());
-        let more = if state.summary.read().is_cut_short { "+" } else { "" };
-        format!("step {step} of {last_step}{more}")
+        let summary = state.summary.read();
+        let more = if summary.is_cut_short { "+" } else { "" };
+        let word = state.experiment.read().language.rules().workgroup_word;
+        let name =
+            summary.strip.as_ref().and_then(|strip| Some(strip.name_of(strip.focus?.workgroup)));
+        let workgroup = name.map(|name| format!("{word} {name}, ")).unwrap_or_default();
+        format!("{workgroup}step {step} of {last_step}{more}")
     };
     let way_out = move || state.embedded.read().is_some().then(|| view! { <OpenInLanelab /> });
 

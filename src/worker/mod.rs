@@ -4,25 +4,52 @@
 pub mod host;
 #[cfg(feature = "previews")]
 pub mod preview;
+mod real;
 
-use engine::{Backend, Engine, Failure, Options, Session};
-use experiment::{Experiment, Interface};
+use base::finding::Finding;
+use engine::{Backend, Buffers, Engine, Failure, OpenRun, Session};
+use experiment::Experiment;
 use grader::Grader;
-use protocol::request::{Envelope, Timed};
-use protocol::{Answer, Fact, Opened, RealRun, Request};
+use protocol::request::{Envelope, Open, Run, Timed};
+use protocol::{Answer, Fact, Opened, Request};
+use serde_json::value::RawValue;
+
+/// The page is sent its sentence.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Unreadable(#[from] serde_json::Error),
+    #[error("The options cannot be read: {0}.")]
+    Options(serde_json::Error),
+    #[error(transparent)]
+    Experiment(#[from] experiment::Error),
+    #[error(transparent)]
+    Engine(#[from] engine::Error),
+    #[error(transparent)]
+    Sequential(#[from] engine::SequentialError),
+    #[error(transparent)]
+    Exercise(#[from] grader::ExerciseError),
+    #[error("Nothing has run yet.")]
+    NothingOpen,
+    #[error("The kernel has errors.")]
+    DoesNotCompile,
+    #[error("Line {}: {}", .0.lines[0], .0.message)]
+    Stopped(Box<Finding>),
+}
 
 pub struct Service {
     engine: Engine,
     experiment: Experiment,
     /// The last experiment that ran, which stays on screen while the kernel has errors.
-    session: Option<Session>,
+    run: Option<OpenRun>,
     is_current: bool,
-    reference: Option<(Backend, engine::Buffers)>,
+    /// The first outputs that any back end gave for it.
+    reference: Option<(Backend, Buffers)>,
 }
 
 /// Takes the request only to hold the reply to its type.
-fn reply<R: Request>(_: &R, reply: R::Reply) -> Result<String, String> {
-    serde_json::to_string(&reply).map_err(|error| error.to_string())
+fn reply<R: Request>(_: &R, reply: R::Reply) -> Result<String, Error> {
+    Ok(serde_json::to_string(&reply)?)
 }
 
 impl Service {
@@ -30,138 +57,99 @@ impl Service {
         Service {
             engine: Engine::new(clock),
             experiment: Experiment::default(),
-            session: None,
+            run: None,
             is_current: false,
             reference: None,
         }
     }
 
-    pub async fn answer(&mut self, request: &str) -> Result<String, String> {
-        match serde_json::from_str(request).map_err(|error| error.to_string())? {
-            Envelope::Open(open) => reply(
-                &*open,
-                self.open(open.experiment.clone(), open.before.clone(), open.show_indices),
-            ),
+    pub async fn answer(&mut self, request: &str) -> Result<String, Error> {
+        match serde_json::from_str(request)? {
+            Envelope::Open(open) => reply(&*open, self.open(&open).await),
+            Envelope::LookAt(look) => {
+                let run = self.run.as_mut().ok_or(Error::NothingOpen)?;
+                run.look_at(look.focus).await;
+                reply(&*look, view::summary(run))
+            }
             Envelope::Draw(draw) => {
-                reply(&*draw, view::frame(self.session()?, &draw.viewing, &draw.panes))
+                let run = self.run.as_ref().ok_or(Error::NothingOpen)?;
+                reply(&*draw, view::frame_of_run(run, &draw.viewing, &draw.panes))
             }
             Envelope::FindStep(find) => {
-                reply(&*find, view::seek(self.session()?, find.from, &find.seek))
+                let session =
+                    self.run.as_ref().and_then(OpenRun::session).ok_or(Error::NothingOpen)?;
+                reply(&*find, view::seek(session, find.from, &find.seek))
             }
             Envelope::RunForReal(run) => reply(&*run, self.run_for_real(run.backend).await?),
             Envelope::AnswerFacts(asked) => reply(&*asked, self.facts(&asked.facts)),
-            Envelope::RunSequential(run) => {
-                let Session { experiment, program, checked, .. } = self.session()?;
-                let (result, verdict) = engine::against_sequential(
-                    &run.source,
-                    experiment,
-                    program,
-                    checked.outputs.as_ref(),
-                )?;
-                reply(
-                    &*run,
-                    RealRun {
-                        result,
-                        adapter: None,
-                        milliseconds: None,
-                        verdict: verdict.map(|verdict| (Backend::Step, verdict)),
-                    },
-                )
+            Envelope::RunSequential(run) => reply(&*run, self.run_sequential(&run.source)?),
+            Envelope::Mark(mark) => {
+                reply(&*mark, Grader::new(&mark.exercise)?.grade(mark.language, &mark.source))
             }
-            Envelope::Mark(mark) => reply(
-                &*mark,
-                Grader::new(&mark.exercise)
-                    .map_err(|error| error.to_string())?
-                    .grade(mark.language, &mark.source),
-            ),
             Envelope::Time(time) => {
-                let timing = self.engine.time(&time.experiment, time.elements, time.target).await;
-                reply(&*time, timing.map_or_else(Timed::Refused, Timed::Measured))
+                let timed =
+                    match self.engine.time(&time.experiment, time.elements, time.target).await {
+                        Ok(timing) => Timed::Measured(timing),
+                        Err(error) => Timed::Refused(error.to_string()),
+                    };
+                reply(&*time, timed)
             }
-            Envelope::Run(run) => {
-                let options = serde_json::from_str(&run.options)
-                    .map_err(|error| format!("The options cannot be read: {error}."))?;
-                let report =
-                    self.engine.run(&Experiment::from_json(&run.experiment)?, &options).await?;
-                reply(
-                    &*run,
-                    serde_json::value::to_raw_value(&report).map_err(|error| error.to_string())?,
-                )
-            }
+            Envelope::Run(run) => reply(&*run, self.run_apart(&run).await?),
         }
     }
 
-    fn session(&self) -> Result<&Session, String> {
-        self.session.as_ref().ok_or("Nothing has run yet.".into())
+    /// It leaves the open experiment alone.
+    async fn run_apart(&mut self, run: &Run) -> Result<Box<RawValue>, Error> {
+        let options = serde_json::from_str(&run.options).map_err(Error::Options)?;
+        let report = self.engine.run(&Experiment::from_json(&run.experiment)?, &options).await?;
+        Ok(serde_json::value::to_raw_value(&report)?)
+    }
+
+    fn whole_session(&self) -> Option<&Session> {
+        self.run.as_ref()?.whole_session()
     }
 
     fn facts(&self, facts: &[Fact]) -> Vec<Option<Answer>> {
-        let answers = |group: &[Fact]| {
+        let mut answers = vec![];
+        for group in facts.chunk_by(|one, other| one.about == other.about) {
             let other = group[0].about.as_ref().map(|about| Session::open(about, false).ok());
-            let session = other
-                .as_ref()
-                .map_or(self.session.as_ref().filter(|_| self.is_current), Option::as_ref);
-            group.iter().map(|fact| grader::answer(&fact.query, session?).ok()).collect::<Vec<_>>()
-        };
-        facts.chunk_by(|a, b| a.about == b.about).flat_map(answers).collect()
+            let session = match &other {
+                Some(other) => other.as_ref(),
+                None => self.whole_session().filter(|_| self.is_current),
+            };
+            answers.extend(group.iter().map(|fact| grader::answer(&fact.query, session?).ok()));
+        }
+        answers
     }
 
-    fn open(
-        &mut self,
-        mut experiment: Experiment,
-        before: Option<Interface>,
-        show_indices: bool,
-    ) -> Opened {
+    async fn open(&mut self, request: &Open) -> Opened {
         let mut opened = Opened::default();
-        let session = engine::fit(&mut experiment, before.as_ref()).and_then(|interface| {
-            opened.fitted = Some((experiment.clone(), interface));
-            Session::open(&experiment, show_indices)
-        });
-        (self.experiment, self.reference, self.is_current) = (experiment, None, session.is_ok());
-        match session {
-            Ok(session) => {
-                (opened.findings, opened.summary) =
-                    (session.findings().to_vec(), Some(view::summary(&session)));
-                self.reference =
-                    session.checked.outputs.clone().map(|outputs| (Backend::Step, outputs));
-                self.session = Some(session);
+        self.experiment = request.experiment.clone();
+        self.reference = None;
+        let outcome = self.fit_and_run(request, &mut opened).await;
+        self.is_current = outcome.is_ok();
+        match outcome {
+            Ok(run) => {
+                opened.findings = run.findings().to_vec();
+                opened.summary = Some(view::summary(&run));
+                let outputs =
+                    run.whole_session().and_then(|session| session.checked.outputs.clone());
+                self.reference = outputs.map(|outputs| (Backend::Step, outputs));
+                self.run = Some(run);
             }
-            Err(Failure::Kernel(findings)) => opened.findings = findings,
-            Err(Failure::Experiment(reason)) => opened.problem = Some(reason.to_string()),
+            Err(engine::Error::Compile(Failure::Kernel(findings))) => opened.findings = findings,
+            Err(error) => opened.problem = Some(error.to_string()),
         }
         opened
     }
 
-    async fn run_for_real(&mut self, backend: Backend) -> Result<RealRun, String> {
-        /// Below this many bytes, a time would measure only the cost of starting.
-        const TIMED_FROM: u32 = 1 << 18;
-        let experiment = &self.experiment;
-        let program = engine::compile(experiment).map_err(|_| "The kernel has errors.")?;
-        let (report, buffers) = self
-            .engine
-            .execute(experiment, &program, &Options { backend, ..Options::default() })
-            .await?;
-        let buffers = buffers.ok_or_else(|| {
-            report
-                .findings
-                .iter()
-                .map(|it| format!("Line {}: {}", it.lines[0], it.message))
-                .collect::<String>()
-        })?;
-        let other = self.reference.as_ref().filter(|(other, _)| *other != backend);
-        let run = RealRun {
-            result: engine::digest(experiment, &program, &buffers),
-            adapter: report.adapter,
-            milliseconds: program
-                .memories
-                .iter()
-                .any(|memory| memory.size >= TIMED_FROM)
-                .then_some(report.milliseconds.run),
-            verdict: other.map(|(other, outputs)| {
-                (*other, engine::compare(experiment, &program, outputs, &buffers))
-            }),
-        };
-        self.reference.get_or_insert((backend, buffers));
-        Ok(run)
+    async fn fit_and_run(
+        &mut self,
+        request: &Open,
+        opened: &mut Opened,
+    ) -> Result<OpenRun, engine::Error> {
+        let interface = engine::fit(&mut self.experiment, request.before.as_ref())?;
+        opened.fitted = Some((self.experiment.clone(), interface));
+        self.engine.open(&self.experiment, request.focus, request.show_indices).await
     }
 }

@@ -61,9 +61,22 @@ test("the keyboard reaches every part, and the pictures have tables", async () =
     // Escape lets Tab leave the editor.
     await lab.page.keyboard.press("Escape");
     await lab.page.keyboard.press("Tab");
-    reached.add(await lab.page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent));
+    reached.add(
+      await lab.page.evaluate(
+        () => document.activeElement.ariaLabel ?? document.activeElement.textContent,
+      ),
+    );
   }
-  const wanted = ["Lessons", "Share", "Kernel source", "Memory", "Table", "Run", "Step", "Timeline"];
+  const wanted = [
+    "Lessons",
+    "Share",
+    "Kernel source",
+    "Memory",
+    "Table",
+    "Run",
+    "Step",
+    "Timeline",
+  ];
   assert.deepEqual(
     wanted.filter((name) => !reached.has(name)),
     [],
@@ -79,7 +92,10 @@ test("the keyboard reaches every part, and the pictures have tables", async () =
 test("nothing overflows a phone", async () => {
   for (const address of ["#/lesson/tree-sum", "#/playground", "#/exercise/workgroup-sum"]) {
     const lab = await browser.open(address, { viewport: { width: 380, height: 740 } });
-    assert.ok(await lab.page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), address);
+    assert.ok(
+      await lab.page.evaluate(() => document.documentElement.scrollWidth <= innerWidth),
+      address,
+    );
     await lab.close();
   }
 });

@@ -74,11 +74,12 @@ test("a teacher's own lesson opens from its files, and its HTML stays text", asy
   await lab.close();
 });
 
-test("a whole .cu file pastes in, and what it prints stays text", async () => {
+test("a kernel of a whole .cu file runs alone, and what it prints stays text", async () => {
   const lab = await browser.open("#/playground");
   await lab.paste(`#include <cstdio>
     __global__ void square(int *out) { out[threadIdx.x] = threadIdx.x * threadIdx.x; printf("<b>%d</b>\\n", threadIdx.x); }
     int main() { int *out; cudaMalloc(&out, 5 * sizeof(int)); square<<<1, 5>>>(out); return 0; }`);
+  await lab.press("Kernel alone");
   await lab.gives("0, 1, 4, 9, 16");
   await lab.sees(lab.findings, "<b>4</b>");
   await lab.close();
@@ -91,7 +92,11 @@ test("the Scale view times a kernel at growing sizes, checks it, and can be canc
   const scale = lab.page.getByRole("tabpanel", { name: "Scale" }).first();
   await lab.press("Measure");
   await lab.sees(scale, /SIMD128.*agrees/s);
-  await lab.press("Cancel");
+  // Both in one turn, since a measurement may be over before a second click arrives.
+  await scale.getByRole("button", { name: "Measure" }).evaluate((measure) => {
+    measure.click();
+    measure.nextElementSibling.click();
+  });
   await lab.sees(scale, "Cancelled.");
   await lab.close();
 });

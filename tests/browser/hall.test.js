@@ -13,7 +13,9 @@ test("the example page embeds two labs and drives one, and neither sees a draft"
   await own.gives("total = 180");
   assert.match(await own.share("Embed code"), /^<iframe src="http.*\?embed=flow#\/share\/1\//);
   const lab = await browser.open("embed-example.html", { beside: own, waits: false });
-  const [tree, driven] = ["A tree sum", "Doubling"].map((title) => lab.page.frameLocator(`[title="${title}"]`));
+  const [tree, driven] = ["A tree sum", "Doubling"].map((title) =>
+    lab.page.frameLocator(`[title="${title}"]`),
+  );
   await lab.sees(tree.getByRole("status"), "80");
   assert.deepEqual(await tree.getByRole("tab").allInnerTexts(), ["Flow", "Lanes"]);
   await lab.sees(driven.getByRole("status"), "x[0] * 2");
@@ -76,7 +78,9 @@ test("after one visit the whole course works offline, and nothing comes from ano
   }
   assert.ok(addresses.some((address) => address.endsWith(".woff2")));
   assert.deepEqual(
-    addresses.filter((address) => !address.startsWith(site.address) && !address.startsWith("data:")),
+    addresses.filter(
+      (address) => !address.startsWith(site.address) && !address.startsWith("data:"),
+    ),
     [],
   );
   await lab.close();
@@ -90,12 +94,19 @@ test("an update waits to be asked, then brings only new files and keeps the work
   await lab.gives("total = 180");
   const folders = () =>
     lab.page.evaluate(() => [
-      ...new Set(performance.getEntriesByType("resource").flatMap((it) => it.name.match(/build-[^/]+/) ?? [])),
+      ...new Set(
+        performance
+          .getEntriesByType("resource")
+          .flatMap((it) => it.name.match(/build-[^/]+/) ?? []),
+      ),
     ]);
   const [old] = await folders();
   const unchanged = site.change;
-  site.change = (name, bytes) => (name.includes("/") ? bytes : bytes.toString().replaceAll(old, `${old}-next`));
-  await lab.page.evaluate(() => navigator.serviceWorker.ready.then((it) => it.update()).then(() => true));
+  site.change = (name, bytes) =>
+    name.includes("/") ? bytes : bytes.toString().replaceAll(old, `${old}-next`);
+  await lab.page.evaluate(() =>
+    navigator.serviceWorker.ready.then((it) => it.update()).then(() => true),
+  );
   await lab.sees(lab.page.getByRole("button"), "A new version is ready");
   assert.deepEqual(await folders(), [old]);
   await Promise.all([lab.page.waitForEvent("load"), lab.press("A new version is ready: reload")]);

@@ -40,7 +40,9 @@ test("a link holds the inputs, view and step, leaves drafts alone, and obeys bac
 });
 
 test("a damaged link says so, even where the opening page that replaces it has a draft", async () => {
-  const lab = await browser.open("#/share/1/cut", { kept: { "draft:#/lesson/tree-sum": TREE_SUM } });
+  const lab = await browser.open("#/share/1/cut", {
+    kept: { "draft:#/lesson/tree-sum": TREE_SUM },
+  });
   await lab.sees(lab.notice, "cut short");
   await lab.close();
 });
@@ -82,7 +84,10 @@ test("full storage is said plainly, and the work lasts as long as the tab", asyn
 
 test("all drafts export to one file, and experiments save and open again", async () => {
   const lab = await changed();
-  const [work, experiment] = [await lab.save("Export all drafts and progress"), await lab.save("Save the experiment")];
+  const [work, experiment] = [
+    await lab.save("Export all drafts and progress"),
+    await lab.save("Save the experiment"),
+  ];
   assert.equal(await lab.save("Save the kernel"), TREE_SUM.source);
   await lab.close();
   for (const text of [work, experiment]) {
@@ -98,9 +103,14 @@ test("a dropped kernel opens in its language, at an address of its own", async (
   await lab.page.evaluate(() => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(
-      new File(["\ufeffkernel void f(global int *out) {\r\n\tout[get_global_id(0)] = 42; }"], "f.cl"),
+      new File(
+        ["\ufeffkernel void f(global int *out) {\r\n\tout[get_global_id(0)] = 42; }"],
+        "f.cl",
+      ),
     );
-    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+    document.body.dispatchEvent(
+      new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }),
+    );
   });
   await lab.gives("42, 42");
   await lab.page.evaluate(() => history.back());
@@ -117,7 +127,9 @@ test("a crashed worker is replaced, with the work intact", async () => {
       }
     };
   };
-  const lab = await browser.open("#/lesson/tree-sum", { prepare: (page) => page.addInitScript(keepWorkers) });
+  const lab = await browser.open("#/lesson/tree-sum", {
+    prepare: (page) => page.addInitScript(keepWorkers),
+  });
   await lab.field("values[0]").fill("103");
   await lab.sees(lab.backend("SIMD128"), "total = 180");
   await lab.page.evaluate(() => lastWorker.dispatchEvent(new ErrorEvent("error")));

@@ -8,20 +8,37 @@ import { chromium, firefox } from "playwright-core";
 
 export { loadExperiment } from "./experiment.js";
 
-const TYPES = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm", ".css": "text/css" };
-const QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
+const TYPES = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".wasm": "application/wasm",
+  ".css": "text/css",
+};
+const QUIET = [
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+  "--disable-quic",
+];
 
 export const IS_FIREFOX = Boolean(process.env.FIREFOX);
-const ISOLATION = { "cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "require-corp" };
+const ISOLATION = {
+  "cross-origin-opener-policy": "same-origin",
+  "cross-origin-embedder-policy": "require-corp",
+};
 const fileAt = (name) => path.join(process.env.SITE ?? "dist", name.replace(/-next\//, "/"));
 const which = (name) => execFileSync("which", [name]).toString().trim();
 
-/** Chromium, or the Firefox that FIREFOX names. `site.change` may alter each file, and `site.isDown` refuses all. */
+/**
+ * Chromium, or the Firefox that FIREFOX names. `site.change` may alter each file, and `site.isDown`
+ * refuses all.
+ */
 export async function startBrowser({ webgpu = false, isolated = false } = {}) {
   const site = { isDown: false, change: (_name, bytes) => bytes, requests: [] };
   const server = http.createServer(async (request, reply) => {
     if (site.isDown) return request.destroy();
-    const name = new URL(request.url, "http://localhost").pathname.replace(/^\/course\//, "") || "index.html";
+    const name =
+      new URL(request.url, "http://localhost").pathname.replace(/^\/course\//, "") || "index.html";
     const file = fileAt(name);
     const found = fs.existsSync(file);
     site.requests.push(name);
@@ -42,10 +59,17 @@ export async function startBrowser({ webgpu = false, isolated = false } = {}) {
   return {
     site,
     version: browser.version(),
-    /** `experiment` becomes the page's draft and `kept` other stored values. `beside` shares another lab's storage. */
-    async open(fragment = "", { experiment, kept, prepare, tour, beside, waits = true, ...options } = {}) {
+    /**
+     * `experiment` becomes the page's draft and `kept` other stored values. `beside` shares another
+     * lab's storage.
+     */
+    async open(
+      fragment = "",
+      { experiment, kept, prepare, tour, beside, waits = true, ...options } = {},
+    ) {
       const context =
-        beside?.page.context() ?? (await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options }));
+        beside?.page.context() ??
+        (await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options }));
       const page = await context.newPage();
       page.setDefaultTimeout(Number(process.env.PATIENCE ?? 30_000));
       const lab = new Lab(page);
@@ -63,18 +87,25 @@ export async function startBrowser({ webgpu = false, isolated = false } = {}) {
       if (waits) await page.locator("body:not(:has(#loading)) .verdict:not(.aside)").waitFor();
       return lab;
     },
-    /** Opens a page with the engine held back, and gives the gzipped bytes of all that was fetched by its picture. */
+    /**
+     * Opens a page with the engine held back, and gives the gzipped bytes of all that was fetched
+     * by its picture.
+     */
     async openWithoutEngine(fragment, options) {
       const [from, unchanged] = [site.requests.length, site.change];
       let release;
       const released = new Promise((resolve) => (release = resolve));
-      site.change = (name, bytes) => (name.endsWith("worker_bg.wasm") ? released.then(() => bytes) : bytes);
+      site.change = (name, bytes) =>
+        name.endsWith("worker_bg.wasm") ? released.then(() => bytes) : bytes;
       const lab = await this.open(fragment, { ...options, waits: false });
       await lab.page.locator(".scroller > *").first().waitFor();
       await lab.page.evaluate(() => document.fonts.ready.then(() => true));
       site.change = unchanged;
       const fetched = site.requests.slice(from).filter((name) => !name.endsWith("worker_bg.wasm"));
-      const bytes = fetched.reduce((sum, name) => sum + zlib.gzipSync(fs.readFileSync(fileAt(name))).length, 0);
+      const bytes = fetched.reduce(
+        (sum, name) => sum + zlib.gzipSync(fs.readFileSync(fileAt(name))).length,
+        0,
+      );
       return { lab, bytes, release };
     },
     async close() {
@@ -91,7 +122,10 @@ class Lab {
   constructor(page) {
     this.page = page;
     page.on("pageerror", (error) => this.errors.push(error.message));
-    page.on("console", (line) => line.text().startsWith("panicked") && this.errors.push(line.text()));
+    page.on(
+      "console",
+      (line) => line.text().startsWith("panicked") && this.errors.push(line.text()),
+    );
   }
 
   get sentence() {
@@ -167,7 +201,9 @@ class Lab {
   /** Through the clipboard, from a field made for the purpose. */
   async paste(source) {
     const field = await this.page.evaluateHandle((value) => {
-      const made = document.body.appendChild(Object.assign(document.createElement("textarea"), { value }));
+      const made = document.body.appendChild(
+        Object.assign(document.createElement("textarea"), { value }),
+      );
       made.focus();
       made.select();
       return made;

@@ -64,7 +64,12 @@ test("a pasted kernel runs at once in all five views", async () => {
   const lab = await browser.open("#/playground");
   await lab.paste(loadExperiment("tests/cases/wgsl/bitonic-sort-each-workgroup.json").source);
   await lab.sees(lab.backend("Stepper"), "1, 2, 3, 4, 5, 6");
-  const marks = { Lanes: "runs now", Memory: "workgroup", Cost: "Warp instructions", Compiled: "local.get" };
+  const marks = {
+    Lanes: "runs now",
+    Memory: "workgroup",
+    Cost: "Warp instructions",
+    Compiled: "local.get",
+  };
   for (const [view, text] of Object.entries(marks)) {
     await lab.tab(view);
     await lab.sees(lab.page.getByRole("tabpanel"), text);
@@ -103,16 +108,26 @@ test("an endless loop is reported, and never reaches the GPU", async () => {
   await lab.close();
 });
 
-test("lanelab.run reports on the named back end and leaves the page alone", NEEDS_WEBGPU, async () => {
-  const lab = await browser.open();
-  const experiment = { ...TREE_SUM, args: { values: { u32: { len: 16, fill: "iota" } }, total: { u32: [0] } } };
-  for (const backend of ["step", "simd", "gpu"]) {
-    const report = await lab.page.evaluate(([it, backend]) => lanelab.run(it, { backend }), [experiment, backend]);
-    assert.deepEqual([report.backend, report.outputs], [backend, { total: { u32: [120] } }]);
-  }
-  await lab.sees(lab.backend("Stepper"), "total = 80");
-  await lab.close();
-});
+test(
+  "lanelab.run reports on the named back end and leaves the page alone",
+  NEEDS_WEBGPU,
+  async () => {
+    const lab = await browser.open();
+    const experiment = {
+      ...TREE_SUM,
+      args: { values: { u32: { len: 16, fill: "iota" } }, total: { u32: [0] } },
+    };
+    for (const backend of ["step", "simd", "gpu"]) {
+      const report = await lab.page.evaluate(
+        ([it, backend]) => lanelab.run(it, { backend }),
+        [experiment, backend],
+      );
+      assert.deepEqual([report.backend, report.outputs], [backend, { total: { u32: [120] } }]);
+    }
+    await lab.sees(lab.backend("Stepper"), "total = 80");
+    await lab.close();
+  },
+);
 
 test("a lost device is said, and the next run gets a new one", NEEDS_WEBGPU, async () => {
   const lab = await browser.open();

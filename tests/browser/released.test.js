@@ -38,7 +38,9 @@ async function showsTheWork(lab) {
 
 test("released local storage gives its drafts and its Undo", async () => {
   const stored = Object.entries(JSON.parse(text("local-storage")));
-  const kept = Object.fromEntries(stored.map(([key, value]) => [key.replace("lanelab:", ""), JSON.parse(value)]));
+  const kept = Object.fromEntries(
+    stored.map(([key, value]) => [key.replace("lanelab:", ""), JSON.parse(value)]),
+  );
   const lab = await browser.open("#/lesson/tree-sum", { kept });
   await showsTheWork(lab);
   await lab.close();

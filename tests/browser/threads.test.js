@@ -9,7 +9,10 @@ test("an isolated page shares a launch among workers, and their atomics lose not
   const lab = await browser.open();
   const experiment = loadExperiment("benches/kernels/histogram.large.json");
   const run = (threads) =>
-    lab.page.evaluate(([it, threads]) => lanelab.run(it, { backend: "simd", threads }), [experiment, threads]);
+    lab.page.evaluate(
+      ([it, threads]) => lanelab.run(it, { backend: "simd", threads }),
+      [experiment, threads],
+    );
   const [alone, together] = [await run(1), await run(2)];
   assert.ok(await lab.page.evaluate(() => crossOriginIsolated));
   assert.deepEqual(together.outputs, alone.outputs);

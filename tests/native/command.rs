@@ -42,7 +42,8 @@ fn a_fault_exits_with_1_and_shows_its_lines() {
 
 #[test]
 fn what_cannot_be_read_exits_with_2_and_says_why() {
-    let kernel = "@group(0) @binding(0) var<storage, read_write> out: u32; @compute @workgroup_size(1) fn main() { out = 1; }";
+    let kernel = "@group(0) @binding(0) var<storage, read_write> out: u32; @compute \
+                  @workgroup_size(1) fn main() { out = 1; }";
     for (fields, reason) in [
         (r#""worgroups": [1]"#, "worgroups"),
         (r#""args": {"outt": {"u32": [0]}}"#, "`outt`: is that misspelt"),
@@ -117,4 +118,50 @@ fn a_link_holds_the_whole_experiment() {
             .unwrap();
     let original = lanelab::cli::load("lessons/tree-sum/cuda.json".as_ref()).unwrap();
     assert_eq!((link.experiment.source, link.experiment.args), (original.source, original.args));
+}
+
+const TWO_KERNELS: &str = r#"
+    __global__ void first(int *v) { v[threadIdx.x] = 1; }
+    __global__ void second(int *v) { v[threadIdx.x] = 2; }
+    int main(int count, char **words) {
+        for (int i = 1; i < count; i++) printf("[%s]", words[i]);
+        fputs("careful", stderr);
+        return 3;
+    }"#;
+
+#[test]
+fn a_program_has_its_own_arguments_output_and_exit_code() {
+    let file = scratch("own-output.cu", TWO_KERNELS);
+    let (status, out, err) = lanelab(&["run", &file, "--", "--json", "two words"]);
+    assert_eq!((status, out.as_str()), (0, "[--json][two words]"));
+    assert!(err.starts_with("careful\n") && err.contains("Exited with 3."), "{err}");
+
+    let report: Value = serde_json::from_str(&lanelab(&["run", &file, "--json"]).1).unwrap();
+    assert_eq!((&report["stderr"], &report["exit_code"]), (&"careful".into(), &3.into()));
+}
+
+#[test]
+fn an_entry_runs_one_kernel_of_a_program_alone() {
+    let file = scratch("one-kernel.cu", TWO_KERNELS);
+    let (status, out, _) = lanelab(&["run", &file, "--entry", "first", "--json"]);
+    let report: Value = serde_json::from_str(&out).unwrap();
+    assert_eq!((status, &report["outputs"]["v"]["i32"][0]), (0, &1.into()));
+    assert_eq!(report.get("stdout"), None);
+
+    let (status, out, err) = lanelab(&["run", &file, "--entry", "frist"]);
+    assert!(status != 0 && format!("{out}{err}").contains("`first`"), "{out}{err}");
+}
+
+#[test]
+fn a_header_is_read_only_from_the_folders_that_were_given() {
+    let folder = format!("{}/headers", env!("CARGO_TARGET_TMPDIR"));
+    std::fs::create_dir_all(format!("{folder}/student")).unwrap();
+    let outside = scratch("headers/answer.h", "#define ANSWER 42");
+    for name in ["answer.h", "../answer.h", &outside] {
+        let source = format!("#include \"{name}\"\nint main() {{ printf(\"%d\", ANSWER); }}");
+        let file = scratch("headers/student/main.cu", &source);
+        let (status, out, err) = lanelab(&["run", &file]);
+        assert!(status == 1 && out.is_empty() && err.contains("is not among"), "{name}: {err}");
+        assert_eq!(lanelab(&["run", &file, "-I", &folder]).1, "42", "{name}");
+    }
 }

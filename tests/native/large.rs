@@ -2,7 +2,7 @@
 
 use crate::support::run;
 use crate::{cuda, wgsl};
-use engine::{Backend, Engine, Options, Target, fit};
+use engine::{Backend, Engine, Options, Target, TimingError, fit};
 use experiment::{Experiment, Language};
 use pollster::block_on;
 use serde_json::{Value, json};
@@ -164,12 +164,9 @@ fn buffers_too_large_to_bind_are_timed_in_pieces_where_that_gives_the_same_resul
     let check = time("o[i] = v[i].x + 1;", "n/4").unwrap().check;
     assert!(["✓ agrees, in 2 pieces", "the reference"].contains(&check.as_str()), "{check}");
     assert_eq!(time("if (threadIdx.x == 0) atomicAdd(o, v[i].y);", "1").unwrap().check, check);
-    let refusal = time("o[i] = v[i].x + i;", "n/4").err().unwrap_or_default();
-    assert_eq!(
-        refusal.contains("in pieces the kernel gives another result"),
-        check.contains("pieces"),
-        "{refusal}"
-    );
+    let outcome = time("o[i] = v[i].x + i;", "n/4");
+    let is_refused = matches!(outcome, Err(TimingError::PiecesDiffer { .. }));
+    assert_eq!(is_refused, check.contains("pieces"), "{outcome:?}");
 }
 
 #[test]
@@ -181,5 +178,5 @@ fn a_kernel_of_fixed_size_is_not_timed_as_if_it_grew() {
     let mut experiment = Experiment::new(Language::Cuda, source);
     fit(&mut experiment, None).unwrap();
     let timing = block_on(Engine::new(|| 0.0).time(&experiment, 100_000, Target::Simd));
-    assert!(timing.unwrap_err().contains("nothing to scale"));
+    assert!(matches!(timing, Err(TimingError::TrafficConstant)), "{timing:?}");
 }

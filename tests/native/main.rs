@@ -7,8 +7,10 @@ mod cost;
 mod findings;
 mod flow;
 mod fuzz;
+mod hosts;
 mod inputs;
 mod large;
+mod launches;
 mod lessons;
 mod races;
 mod released;
@@ -18,8 +20,18 @@ mod rewind;
 mod support;
 
 use engine::{Backend, Report};
-use experiment::Experiment;
+use experiment::{Experiment, Schedule};
 use serde_json::{Value, json};
+
+/// One of each family.
+const SCHEDULES: [Schedule; 6] = [
+    Schedule::LockStep,
+    Schedule::WarpByWarp,
+    Schedule::Reversed,
+    Schedule::Random(3),
+    Schedule::Overlapping,
+    Schedule::Interleaved(3),
+];
 
 /// A WGSL experiment. `fields` are added to its JSON.
 fn wgsl(source: &str, mut fields: Value) -> Experiment {
@@ -33,6 +45,11 @@ fn cuda(source: &str, mut fields: Value) -> Experiment {
     fields["language"] = json!("cuda");
     fields["source"] = json!(source);
     serde_json::from_value(fields).unwrap()
+}
+
+/// A CUDA program, with nothing on its command line.
+fn program(source: &str) -> Experiment {
+    cuda(source, json!({ "main": [] }))
 }
 
 /// One workgroup of `lanes` that runs `body` over `input` (1, 2, 3 …) and `out`, with a shared

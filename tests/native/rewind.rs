@@ -1,7 +1,7 @@
 use crate::support::cases;
 use engine::Session;
 use engine::inputs;
-use experiment::{Experiment, Schedule};
+use experiment::Experiment;
 use std::hash::{BuildHasher, Hash};
 use step::Machine;
 
@@ -25,9 +25,7 @@ fn fingerprint(machine: &Machine) -> u64 {
 fn any_step_reached_in_any_order_has_the_state_of_the_straight_run() {
     let mut random = fastrand::Rng::with_seed(7);
     for case in cases().filter(|case| case.name.starts_with("wgsl/")) {
-        let schedule =
-            [Schedule::LockStep, Schedule::WarpByWarp, Schedule::Reversed, Schedule::Random(3)]
-                [random.usize(..4)];
+        let schedule = random.choice(crate::SCHEDULES).unwrap();
         let experiment = Experiment { schedule: Some(schedule), ..case.experiment };
         let Ok(Session { program, trace, .. }) = Session::open(&experiment, false) else {
             continue;

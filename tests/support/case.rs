@@ -100,13 +100,14 @@ impl Expected {
                 .as_ref()
                 .and_then(|outputs| outputs.get(name))
                 .ok_or(format!("no output {name}"))?;
-            let (got, bytes) = (got.bytes(&sizes)?, wanted.bytes(&sizes)?);
+            let (got, bytes) = (got.bytes(&sizes).unwrap(), wanted.bytes(&sizes).unwrap());
             if got.len() != bytes.len() {
                 return Err(format!("{name} has {} bytes, not {}", got.len(), bytes.len()));
             }
             let mut at = 0;
             for scalar in wanted
-                .shape(&sizes)?
+                .shape(&sizes)
+                .unwrap()
                 .into_iter()
                 .flat_map(|(scalar, len)| vec![scalar; len as usize])
             {

@@ -156,7 +156,7 @@ pub async fn check_edges() {
         for backend in [Backend::Simd, Backend::Gpu] {
             let outcome = run(&mut engine, &experiment, backend).await;
             if backend == Backend::Gpu && (list == GAMMA || (list, ty) == (MATHS, F64)) {
-                assert!(outcome.unwrap_err().contains("WebGPU has no"));
+                assert!(outcome.unwrap_err().to_string().contains("WebGPU has no"));
                 continue;
             }
             let (_, got) = outcome.unwrap();

@@ -4,6 +4,7 @@ pub mod case;
 pub mod edges;
 pub mod generated;
 pub mod hostile;
+pub mod program;
 
 pub use case::{Case, case};
 
@@ -20,7 +21,7 @@ pub async fn run(
     engine: &mut Engine,
     experiment: &Experiment,
     backend: Backend,
-) -> Result<(Report, Vec<u8>), String> {
+) -> Result<(Report, Vec<u8>), engine::Error> {
     let report = engine.run(experiment, &Options { backend, ..Options::default() }).await?;
     let outputs = report.outputs.iter().flat_map(IndexMap::values);
     let bytes = outputs.flat_map(|output| output.bytes(&Sizes::default()).unwrap()).collect();

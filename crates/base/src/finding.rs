@@ -13,6 +13,7 @@ pub enum Kind {
     UninitializedRead,
     BarrierDivergence,
     UndefinedOperation,
+    HostError,
     StepLimit,
     // The rest is advice.
     UnwrittenOutput,
@@ -46,6 +47,7 @@ impl Kind {
             Kind::UninitializedRead => "Read before any write",
             Kind::BarrierDivergence => "Barrier not reached by all",
             Kind::UndefinedOperation => "Undefined operation",
+            Kind::HostError => "Fault in the host code",
             Kind::StepLimit => "Runaway loop",
             Kind::UnwrittenOutput => "Output not written",
             Kind::LaunchTooSmall => "Launch smaller than the data",
@@ -64,11 +66,25 @@ pub struct Label {
     pub text: String,
 }
 
+/// A place in a run that can be reached without stepping through what comes before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Position {
+    /// Counted from 0.
+    pub launch: u32,
+    /// Its index in the grid, which counts along x first.
+    pub workgroup: u32,
+    /// Counted from 1 within that workgroup.
+    pub step: u32,
+}
+
 /// The moment in a run at which a fault first happened.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Moment {
-    /// Counted from 1 over the whole run.
+    /// Counted from 1 over the whole run; in a program, within the workgroup.
     pub step: u32,
+    /// `None` in a routine that launches kernels.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub position: Option<Position>,
     /// The lanes involved that belong to that step's workgroup.
     pub lanes: Vec<u32>,
     /// The element involved, such as `tile[5]`.
@@ -103,6 +119,8 @@ pub struct Finding {
 pub enum Repair {
     /// Replaces every typographic character with the plain one.
     PlainCharacters,
+    /// Runs one kernel of a program, without its `main`.
+    KernelAlone,
 }
 
 impl Finding {

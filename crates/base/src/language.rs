@@ -156,6 +156,8 @@ impl Language {
             (Language::Amp, &["parallel_for_each"]),
             (Language::Opencl, &["__kernel", "kernel void"]),
             (Language::Ispc, &["export void", "programIndex"]),
+            // Only CUDA has whole programs, and a course's first may have no kernel yet.
+            (Language::Cuda, &["int main("]),
         ];
         marks
             .into_iter()

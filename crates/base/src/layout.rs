@@ -165,8 +165,8 @@ impl Type {
         self.runs().into_iter().flat_map(each).collect()
     }
 
-    /// The part at byte `offset`, which may lie outside an outermost array. A vector that an access of `bytes` bytes
-    /// covers is named whole.
+    /// The part at byte `offset`, which may lie outside an outermost array. A vector that an access
+    /// of `bytes` bytes covers is named whole.
     pub fn leaf(&self, offset: i64, bytes: u32) -> Leaf {
         let inside = |ty: &Type, start: i64, step: String| {
             let leaf = ty.leaf(offset - start, bytes);

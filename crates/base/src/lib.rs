@@ -7,6 +7,7 @@ pub mod format;
 pub mod language;
 pub mod layout;
 pub mod limits;
+pub mod ranges;
 pub mod scalar;
 pub mod schedule;
 pub mod source;

@@ -7,7 +7,8 @@ pub const NESTING: usize = 120;
 pub const CALL_DEPTH: usize = 48;
 /// The same, once calls are inlined.
 pub const INLINED_NESTING: usize = 400;
-/// Arrays and structs inside one another, and the members of a type when those of its members are counted too.
+/// Arrays and structs inside one another, and the members of a type when those of its members are
+/// counted too.
 pub const TYPE_DEPTH: usize = 32;
 pub const TYPE_MEMBERS: usize = 4096;
 /// Different structs, counting each instance of a template.
@@ -31,9 +32,11 @@ pub const PRIVATE_BYTES: u64 = 64 << 10;
 pub const BUFFER_BYTES: u64 = 1536 << 20;
 /// All buffers together, on the stepper, whose race detector keeps 12 bytes for each.
 pub const STEPPER_BUFFER_BYTES: u64 = 64 << 20;
-/// Statements that one workgroup may run on the stepper, each counted once for every 32 active lanes.
+/// Statements that one workgroup may run on the stepper, each counted once for every 32 active
+/// lanes.
 pub const STEPS: u64 = 1_000_000;
-/// Loop iterations that one workgroup may run on SIMD128, each counted once for every chunk of lanes.
+/// Loop iterations that one workgroup may run on SIMD128, each counted once for every chunk of
+/// lanes.
 pub const SIMD_ITERATIONS: u32 = 1 << 28;
 /// Locals in a function of the SIMD128 module, which is wasm's own limit.
 pub const SIMD_LOCALS: u64 = 50_000;
@@ -58,3 +61,11 @@ pub const LOWERED_NESTING: usize = 3 * INLINED_NESTING;
 pub const HOST_CALL_SCALARS: usize = 1000;
 /// Headers that one source may include, counting each time.
 pub const INCLUDES: usize = 1000;
+/// Passes of loops in a program's host code. A call of a function that calls on counts as one too.
+pub const HOST_ITERATIONS: u64 = 1 << 32;
+/// The launches, copies and fills of one program.
+pub const PROGRAM_CALLS: usize = 200_000;
+/// What one program may print.
+pub const OUTPUT_BYTES: usize = 16 << 20;
+/// The buffers of one launch of a program, past which the stepper neither checks nor shows it.
+pub const STEPPED_LAUNCH_BYTES: u64 = 512 << 20;

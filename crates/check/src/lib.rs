@@ -1,22 +1,27 @@
 //! Observers that find faults and count cost. They know the IR, and nothing of any one language.
 
+mod access;
 mod advice;
 mod cost;
 mod faults;
+mod findings;
 mod printed;
 mod races;
 mod undefined;
+mod unwritten;
 
+pub use access::{Access, access_of};
 pub use advice::strides;
 pub use base::cost::Cost;
 pub use base::finding::Printed;
 pub use cost::{Costs, bank_passes, sectors};
 pub use faults::runaway_loop;
+pub use findings::Findings;
+pub use printed::formatted;
+pub use unwritten::PartlyWritten;
 
-use base::finding::{Finding, Kind, Moment};
-use base::source::Span;
+use base::finding::Finding;
 use ir::{Inst, Program};
-use rustc_hash::FxHashMap;
 use step::{Event, Now, Observer};
 
 /// Every check, as one observer.
@@ -26,33 +31,45 @@ pub struct Checks {
     findings: Findings,
     races: races::Races,
     undefined: Option<undefined::Undefined>,
-    coverage: advice::Coverage,
+    unwritten: unwritten::Unwritten,
+    coverage: Option<advice::Coverage>,
 }
 
 impl Checks {
-    pub fn new(program: &Program) -> Checks {
+    /// For a run from its start to its end, whose buffers all have contents.
+    pub fn for_whole_run(program: &Program) -> Checks {
+        Checks {
+            coverage: Some(advice::Coverage::new(program)),
+            ..Checks::for_part(program, vec![])
+        }
+    }
+
+    /// For some workgroups of one launch.
+    pub fn for_part(program: &Program, partly_written: Vec<PartlyWritten>) -> Checks {
         Checks {
             costs: Costs::new(program),
             printed: vec![],
             findings: Findings::default(),
             races: races::Races::new(program),
             undefined: undefined::Undefined::if_needed(program),
-            coverage: advice::Coverage::new(program),
+            unwritten: unwritten::Unwritten::new(program, partly_written),
+            coverage: None,
         }
     }
 
-    /// Whether two writes race. Lock-step then loses an update, so it is itself a schedule that goes wrong.
+    /// Whether two writes race. Lock-step then loses an update, so it is itself a schedule that
+    /// goes wrong.
     pub fn has_competing_writes(&self) -> bool {
-        self.findings.has_competing_writes
+        self.races.has_competing_writes
     }
 
     /// Errors in the order in which they first happened, then advice.
     pub fn findings(&self, program: &Program) -> Vec<Finding> {
-        let mut findings = self.findings.list.clone();
-        if !findings.iter().any(|finding| finding.kind.is_error()) {
-            findings.extend(self.coverage.advice(program));
+        let mut findings = self.findings.clone().into_list();
+        let has_errors = findings.iter().any(|finding| finding.kind.is_error());
+        if let Some(coverage) = self.coverage.as_ref().filter(|_| !has_errors) {
+            findings.extend(coverage.advice(program));
         }
-        findings.sort_by_key(|finding| !finding.kind.is_error());
         findings
     }
 }
@@ -66,85 +83,16 @@ impl Observer for Checks {
         if let Some(undefined) = &mut self.undefined {
             undefined.observe(now, event, &mut self.findings);
         }
-        if !matches!(event, Event::Executed(Inst::Compute { .. } | Inst::Step(_), _)) {
-            faults::observe(now, event, &mut self.findings);
-            self.races.observe(now, event, &mut self.findings);
-            self.coverage.observe(now, event);
-            printed::observe(now, event, &mut self.printed);
+        // Most events are these, which none of the rest needs.
+        if matches!(event, Event::Executed(Inst::Compute { .. } | Inst::Step(_), _)) {
+            return;
         }
-    }
-}
-
-/// Keeps one finding for each kind and pair of places, however often it happens.
-#[derive(Default)]
-struct Findings {
-    list: Vec<Finding>,
-    known: FxHashMap<(Kind, Span, Span), usize>,
-    has_competing_writes: bool,
-}
-
-impl Findings {
-    fn report(&mut self, kind: Kind, a: Span, b: Span, describe: impl FnOnce() -> Finding) {
-        const MOST: usize = 100;
-        let key = (kind, a.min(b), a.max(b));
-        match self.known.get(&key) {
-            Some(&index) => self.list[index].count += 1,
-            None if self.list.len() < MOST => {
-                self.known.insert(key, self.list.len());
-                self.list.push(describe());
-            }
-            None => {}
+        faults::observe(now, event, &mut self.findings);
+        self.races.observe(now, event, &mut self.findings);
+        self.unwritten.observe(now, event, &mut self.findings);
+        if let Some(coverage) = &mut self.coverage {
+            coverage.observe(now, event);
         }
-    }
-}
-
-/// Says when a fault first happened.
-trait Happened {
-    fn at(self, now: &Now, lanes: Vec<u32>, element: Option<String>) -> Self;
-}
-
-impl Happened for Finding {
-    fn at(mut self, now: &Now, lanes: Vec<u32>, element: Option<String>) -> Finding {
-        self.first = Some(Moment { step: now.step, lanes, element });
-        self
-    }
-}
-
-/// "lane 3", and its workgroup where there are several.
-fn lane_name(now: &Now, lane: usize, workgroup: u32) -> String {
-    match now.group.grid {
-        _ if now.group.launch.is_none() && now.kernel.lanes() == 1 => "the host".into(),
-        [1, 1, 1] => format!("lane {lane}"),
-        _ => format!("lane {lane} of workgroup {workgroup}"),
-    }
-}
-
-/// What an instruction does to memory, and to how many bytes.
-pub fn access_of(now: &Now, inst: &Inst) -> Option<(Access, u32)> {
-    use ir::AtomicOp;
-    match inst {
-        Inst::Load { to, scalar, .. } => Some((Access::Read, scalar.size() * to.len() as u32)),
-        Inst::Store { values, scalar, .. } => {
-            Some((Access::Write, scalar.size() * values.len() as u32))
-        }
-        Inst::Atomic { to, op: AtomicOp::Load, .. } => {
-            Some((Access::AtomicRead, now.kernel.ty(*to).size()))
-        }
-        Inst::Atomic { to, .. } => Some((Access::Atomic, now.kernel.ty(*to).size())),
-        _ => None,
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Access {
-    Read,
-    Write,
-    Atomic,
-    AtomicRead,
-}
-
-impl Access {
-    pub fn verb(self) -> &'static str {
-        ["reads", "writes", "atomically updates", "atomically reads"][self as usize]
+        printed::observe(now, event, &mut self.printed);
     }
 }

@@ -123,6 +123,9 @@ fn change(experiment: &mut Experiment, action: &[&str]) -> Result<(), ScriptErro
         ["entry", name] => experiment.entry = Some(name.to_owned()),
         ["width", width] => experiment.subgroup_size = Some(count(width)?),
         ["schedule", "random", seed] => experiment.schedule = Some(Schedule::Random(count(seed)?)),
+        ["schedule", "interleaved", seed] => {
+            experiment.schedule = Some(Schedule::Interleaved(count(seed)?));
+        }
         ["schedule", name] => experiment.schedule = Some(named(name)?),
         _ => return Err(ScriptError::UnknownAction { words: action.join(" ") }),
     }

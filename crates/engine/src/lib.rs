@@ -1,130 +1,69 @@
-//! The engine's facade: an experiment in, a report out. The page's worker and the command line both call this.
+//! The engine's facade: an experiment in, a report out. The page's worker and the command line both
+//! call this.
+//!
+//! | To | Call | Which uses |
+//! | --- | --- | --- |
+//! | Run on one back end | [`Engine::run`] | `driver`, or for an experiment's checks `checked` |
+//! | Step through a run | [`Engine::open`], or [`Session::open`] | the same, and a trace |
+//! | Make up a kernel's inputs | [`fit()`] | |
+//! | Time at other sizes | [`Engine::time`] | `driver` |
 
+mod buffers;
+mod checked;
+mod checker;
 mod compare;
 mod device;
+mod driver;
+mod error;
 mod fit;
+mod heap;
+mod launch;
 mod listing;
-mod pieces;
+mod open;
+mod program;
+mod reruns;
+mod routine;
 mod sequential;
 mod session;
-mod stepper;
 mod timing;
 mod unit;
 
-pub use compare::{compare, digest};
+pub use buffers::{ResultBuffer, inputs, outputs, results};
+pub use checked::{Checked, check_once};
+pub use compare::{compare, compare_printed, digest};
+pub use error::Error;
 pub use experiment::report::{Backend, Difference, Milliseconds, Options, Replay, Report, Verdict};
 pub use experiment::timing::{Target, Timing};
-pub use fit::fit;
+pub use fit::{fit, fit_kernel};
 pub use front::Failure;
 pub use listing::Listing;
-pub use sequential::{against_sequential, sequential};
+pub use open::{OpenRun, Whole};
+pub use program::{Call, CallKind, Direction, LaunchCall, Output, ProgramRun};
+pub use sequential::{SequentialError, against_sequential, sequential};
 pub use session::Session;
-pub use stepper::{Checked, check, check_once, check_once_on};
-pub use unit::Unit;
+pub use step::Buffers;
+pub use timing::TimingError;
+pub use unit::{Unit, compile};
 
-use base::{limits, words};
-use check::runaway_loop;
-use device::Device;
-use experiment::{Argument, Experiment};
+use checked::Start;
+use checker::Checker;
+use device::Hardware;
+use driver::End;
+use experiment::Experiment;
 use gpu::Gpu;
-use indexmap::IndexMap;
-use ir::{Contents, Memory, MemoryId, Program, Space, Stmt, for_each_stmt};
+use ir::Program;
+use program::Executable;
+use routine::Launches;
 use simd::Mode;
 use std::rc::Rc;
-pub use step::Buffers;
 
 pub struct Engine {
     /// Milliseconds since any fixed moment.
     clock: fn() -> f64,
     gpu: Option<Gpu>,
-    /// The last experiment that was timed, with the outputs that its later timings are checked against.
+    /// The last experiment that was timed, with the outputs that its later timings are checked
+    /// against.
     timed: Option<(Experiment, Buffers)>,
-}
-
-/// Parses and lowers an experiment's kernel.
-pub fn compile(experiment: &Experiment) -> Result<Rc<Program>, Failure> {
-    experiment.source.as_ref().ok_or(front::LinkError::NoSource)?;
-    let source = experiment.sources();
-    Unit::parse(experiment, &source)
-        .and_then(|unit| unit.program(experiment, &source))
-        .map(Rc::new)
-        .map_err(|failure| failure.located(&source))
-}
-
-/// Hands `take` the bytes that a buffer starts with, a piece at a time.
-fn stream(
-    experiment: &Experiment,
-    memory: &Memory,
-    take: &mut dyn FnMut(&[u8]),
-) -> Result<(), String> {
-    match &memory.contents {
-        Contents::Argument(index) => {
-            return experiment.args[*index]
-                .stream(&experiment.sizes, take)
-                .map_err(|reason| format!("`{}`: {reason}", memory.name));
-        }
-        Contents::Bytes(bytes) => take(bytes),
-        Contents::Zeros | Contents::Unwritten | Contents::Launch => {
-            take(&vec![0; memory.size as usize])
-        }
-    }
-    Ok(())
-}
-
-fn initial_bytes(experiment: &Experiment, memory: &Memory) -> Result<Vec<u8>, String> {
-    let mut bytes = vec![];
-    if memory.space == Space::Buffer {
-        bytes.reserve_exact(memory.size as usize);
-        stream(experiment, memory, &mut |piece| bytes.extend_from_slice(piece))?;
-    }
-    Ok(bytes)
-}
-
-/// The buffers as the stepper takes them.
-pub fn inputs(experiment: &Experiment, program: &Program) -> Result<Buffers, String> {
-    if program.memories_in(Space::Buffer).map(|(_, memory)| u64::from(memory.size)).sum::<u64>()
-        > limits::STEPPER_BUFFER_BYTES
-    {
-        return Err(format!(
-            "The stepper takes at most {} MiB of buffers. SIMD128 and WebGPU take more.",
-            limits::STEPPER_BUFFER_BYTES >> 20
-        ));
-    }
-    program.memories.iter().map(|memory| initial_bytes(experiment, memory).map(Rc::new)).collect()
-}
-
-/// The writable arguments, each with its position in `args`.
-pub fn results(program: &Program) -> impl Iterator<Item = (MemoryId, &Memory, usize)> {
-    let buffers = program.memories_in(Space::Buffer).filter(|(_, memory)| memory.writable);
-    buffers.filter_map(|(id, memory)| {
-        if let Contents::Argument(index) = memory.contents {
-            Some((id, memory, index))
-        } else {
-            None
-        }
-    })
-}
-
-/// The writable arguments after a run, in the shape in which they were given.
-pub fn outputs(
-    experiment: &Experiment,
-    program: &Program,
-    buffers: &Buffers,
-    most_listed: usize,
-) -> Result<IndexMap<String, Argument>, String> {
-    let mut results: Vec<_> = results(program).collect();
-    results.sort_by_key(|&(_, _, index)| index);
-    let listed = |(id, memory, index): (MemoryId, &Memory, usize)| {
-        Ok((
-            memory.name.clone(),
-            Argument::from_bytes(
-                &experiment.args[index].shape(&experiment.sizes)?,
-                &buffers[id.index()],
-                most_listed,
-            ),
-        ))
-    };
-    results.into_iter().map(listed).collect()
 }
 
 impl Engine {
@@ -133,7 +72,7 @@ impl Engine {
     }
 
     /// A device that has been lost is replaced.
-    async fn gpu(&mut self) -> Result<Gpu, String> {
+    async fn gpu(&mut self) -> Result<Gpu, Error> {
         let gpu = match self.gpu.take().filter(|gpu| gpu.loss().is_none()) {
             Some(gpu) => gpu,
             None => Gpu::request().await?,
@@ -141,83 +80,134 @@ impl Engine {
         Ok(self.gpu.insert(gpu).clone())
     }
 
-    /// Runs on the named back end and no other. The error says why that could not be done.
+    /// What runs the launches that the stepper does not, and a report that names it.
+    async fn hardware(&mut self, options: &Options) -> Result<(Hardware, Report), Error> {
+        let report = Report { backend: options.backend, ..Report::default() };
+        if options.backend != Backend::Gpu {
+            return Ok((Hardware::Simd(Mode::on_all_threads(options.threads)), report));
+        }
+        let gpu = self.gpu().await?;
+        let report = Report { adapter: Some(gpu.name()), ..report };
+        Ok((Hardware::Gpu(gpu), report))
+    }
+
+    /// Runs on the named back end. The error says why that could not be done.
     pub async fn run(
         &mut self,
         experiment: &Experiment,
         options: &Options,
-    ) -> Result<Report, String> {
-        let started = (self.clock)();
-        let program = match compile(experiment) {
-            Ok(program) => program,
-            Err(Failure::Kernel(findings)) => {
-                return Ok(Report { backend: options.backend, findings, ..Report::default() });
-            }
-            Err(Failure::Experiment(reason)) => return Err(reason.to_string()),
+    ) -> Result<Report, Error> {
+        let outcome = match experiment.main {
+            Some(_) => self.run_program(experiment, options).await,
+            None => self.run_launches(experiment, options).await,
         };
-        let front_end = (self.clock)() - started;
-        let (mut report, buffers) = self.execute(experiment, &program, options).await?;
-        report.milliseconds.compile += front_end;
-        report.outputs = buffers
-            .filter(|_| options.outputs)
-            .map(|buffers| outputs(experiment, &program, &buffers, options.most_listed))
-            .transpose()?;
+        match outcome {
+            Err(Error::Compile(Failure::Kernel(findings))) => {
+                Ok(Report { backend: options.backend, findings, ..Report::default() })
+            }
+            other => other,
+        }
+    }
+
+    async fn run_program(
+        &mut self,
+        experiment: &Experiment,
+        options: &Options,
+    ) -> Result<Report, Error> {
+        let started = (self.clock)();
+        let executable = Executable::compile(experiment, self.clock)?;
+        let compile = (self.clock)() - started;
+        let schedule = experiment.schedule.unwrap_or_default();
+        let checker = (options.backend == Backend::Step).then(|| Checker::new(schedule, None));
+        let mut report = self.execute_program(&executable, options, checker).await?;
+        report.milliseconds.compile = compile;
         Ok(report)
     }
 
-    /// The report without its outputs, and the writable buffers if the run ended.
+    /// Runs a program once more, unchecked. Its clock says what it said before.
+    pub async fn repeat_program(
+        &mut self,
+        run: &ProgramRun,
+        options: &Options,
+    ) -> Result<Report, Error> {
+        self.execute_program(&run.executable, options, None).await
+    }
+
+    async fn execute_program(
+        &mut self,
+        executable: &Executable,
+        options: &Options,
+        checker: Option<Checker>,
+    ) -> Result<Report, Error> {
+        let (hardware, mut report) = self.hardware(options).await?;
+        let started = (self.clock)();
+        let run = executable.run(hardware, checker).await?;
+        report.milliseconds.run = (self.clock)() - started;
+        report.program = Some(run.report());
+        report.findings = run.findings;
+        Ok(report)
+    }
+
+    async fn run_launches(
+        &mut self,
+        experiment: &Experiment,
+        options: &Options,
+    ) -> Result<Report, Error> {
+        let started = (self.clock)();
+        let program = compile(experiment)?;
+        let front_end = (self.clock)() - started;
+        let (mut report, buffers) = self.execute(experiment, &program, options).await?;
+        report.milliseconds.compile += front_end;
+        if let Some(buffers) = buffers.filter(|_| options.outputs) {
+            report.outputs = Some(outputs(experiment, &program, &buffers, options.most_listed)?);
+        }
+        Ok(report)
+    }
+
+    /// An experiment's report without its outputs, and the writable buffers if the run ended.
     pub async fn execute(
         &mut self,
         experiment: &Experiment,
         program: &Rc<Program>,
         options: &Options,
-    ) -> Result<(Report, Option<Buffers>), String> {
-        let (clock, mut report) =
-            (self.clock, Report { backend: options.backend, ..Report::default() });
+    ) -> Result<(Report, Option<Buffers>), Error> {
         if options.backend == Backend::Step {
-            let (inputs, started) = (inputs(experiment, program)?, clock());
-            let checked = check(experiment, program, &inputs);
-            report.milliseconds.run = clock() - started;
-            (report.findings, report.cost, report.replay) =
-                (checked.findings, Some(checked.costs.total(program)), checked.replay);
-            report.printed = checked.printed;
-            return Ok((report, checked.outputs));
+            return self.execute_checked(experiment, program);
         }
-        let gpu = if options.backend == Backend::Gpu { Some(self.gpu().await?) } else { None };
-        report.adapter = gpu.as_ref().map(Gpu::name);
-        // A dispatch cannot be cancelled, so only what has ended on the CPU reaches the GPU.
-        let rehearsal = (options.backend == Backend::Gpu && has_loops(program)).then_some(None);
-        let mut buffers = None;
-        for gpu in rehearsal.into_iter().chain([gpu.as_ref()]) {
-            let started = clock();
-            let mut device =
-                Device::new(program, gpu, Mode::fastest(program, options.threads)).await?;
-            report.milliseconds.compile = clock() - started;
-            device
-                .fill(program, &|id, take| stream(experiment, program.memory(id), take), clock)
-                .await?;
-            let started = clock();
-            if let Some(span) = device.run(experiment, program).await? {
-                let after = words::count(limits::SIMD_ITERATIONS, "iteration")
-                    + " on SIMD128, so it was stopped there";
-                report
-                    .findings
-                    .push(runaway_loop(&program.source, span, &after).located(&program.source));
-                return Ok((report, None));
-            }
-            report.milliseconds.run = clock() - started;
-            if options.outputs && gpu.is_some() == (options.backend == Backend::Gpu) {
-                buffers = Some(device.read_writable(program).await?);
-            }
+        let clock = self.clock;
+        let (hardware, mut report) = self.hardware(options).await?;
+        let work = Launches::of(experiment, program, clock);
+        let mut started = 0.0;
+        let (mut driver, end) = driver::run(&work, hardware, |_| started = clock()).await?;
+        report.milliseconds =
+            Milliseconds { compile: driver.host.set_up.compile, run: clock() - started };
+        if let End::Stopped(finding) = end {
+            report.findings.push(finding.located(&program.source));
+            return Ok((report, None));
         }
-        Ok((report, buffers))
+        if !options.outputs {
+            return Ok((report, None));
+        }
+        Ok((report, Some(driver.host.outputs(&mut driver.heap).await?)))
     }
-}
 
-fn has_loops(program: &Program) -> bool {
-    let mut found = false;
-    program.kernels.iter().for_each(|kernel| {
-        for_each_stmt(&kernel.body, &mut |stmt| found |= matches!(stmt, Stmt::Loop { .. }))
-    });
-    found
+    fn execute_checked(
+        &self,
+        experiment: &Experiment,
+        program: &Rc<Program>,
+    ) -> Result<(Report, Option<Buffers>), Error> {
+        let start = Start::of(experiment, program)?;
+        let started = (self.clock)();
+        let checked = checked::check(experiment, &start);
+        let report = Report {
+            backend: Backend::Step,
+            milliseconds: Milliseconds { compile: 0.0, run: (self.clock)() - started },
+            findings: checked.findings,
+            cost: Some(checked.costs.total(program)),
+            printed: checked.printed,
+            replay: checked.replay,
+            ..Report::default()
+        };
+        Ok((report, checked.outputs))
+    }
 }

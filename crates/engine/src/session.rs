@@ -1,14 +1,15 @@
-//! An open experiment: its checked run and its trace.
+//! What the stepper shows: a checked run and its trace, of a whole experiment or of one workgroup.
 
+use crate::checked::{Checked, Start, check, check_under};
 use crate::listing::{Listing, listings};
-use crate::{Checked, Failure};
+use crate::{Failure, compile, digest};
 use base::finding::Finding;
 use check::Costs;
 use experiment::{Experiment, SUBGROUP_SIZES, Schedule};
 use ir::Program;
 use std::cell::OnceCell;
 use std::rc::Rc;
-use step::{Buffers, Machine};
+use step::Grid;
 use trace::Trace;
 
 pub struct Session {
@@ -17,54 +18,75 @@ pub struct Session {
     pub program: Rc<Program>,
     pub checked: Checked,
     pub trace: Trace,
-    inputs: Buffers,
+    start: Start,
     shows_indices: bool,
-    rival: OnceCell<Option<Trace>>,
+    rival: OnceCell<Trace>,
     utilisations: OnceCell<Vec<(u32, f64)>>,
     listings: OnceCell<[Listing; 2]>,
 }
 
 impl Session {
+    /// All of an experiment that is no program.
     pub fn open(experiment: &Experiment, shows_indices: bool) -> Result<Session, Failure> {
-        let program = crate::compile(experiment)?;
-        let (mut experiment, inputs) = (experiment.clone(), crate::inputs(experiment, &program)?);
-        let mut checked = crate::check(&experiment, &program, &inputs);
-        // Lock-step often hides a race, so lead with a schedule that shows it.
-        let leading =
-            checked.replay.as_ref().and_then(|replay| replay.schedules).map(|[wrong, _]| wrong);
-        if experiment.schedule.is_none() && leading.is_some_and(|wrong| wrong != Schedule::LockStep)
+        let start = Start::of(experiment, &compile(experiment)?)?;
+        let mut experiment = experiment.clone();
+        let mut checked = check(&experiment, &start);
+        // Lock-step often hides a race, so lead with a schedule that shows it. Overlapping
+        // workgroups are hard to follow, and are shown only on request.
+        if let Some([wrong, _]) = checked.replay.as_ref().and_then(|replay| replay.schedules)
+            && experiment.schedule.is_none()
+            && wrong != Schedule::LockStep
+            && !wrong.overlaps_workgroups()
         {
-            experiment.schedule = leading;
-            let replay = checked.replay;
-            checked = crate::check_once_on(&experiment, &program, &inputs);
-            checked.replay = replay;
+            experiment.schedule = Some(wrong);
+            checked = Checked { replay: checked.replay, ..check_under(&start, wrong) };
         }
-        let start = Machine::new(
-            Rc::clone(&program),
-            inputs.clone(),
-            experiment.schedule.unwrap_or_default(),
-            experiment.step_budget(),
-        );
-        let (trace, (rival, utilisations, listings)) =
-            (Trace::record(start, shows_indices), Default::default());
-        Ok(Session {
+        Ok(Session::new(experiment, start, checked, shows_indices))
+    }
+
+    /// The one workgroup that `start` names.
+    pub(crate) fn of_workgroup(
+        experiment: &Experiment,
+        start: Start,
+        shows_indices: bool,
+    ) -> Session {
+        let checked = check(experiment, &start);
+        Session::new(experiment.clone(), start, checked, shows_indices)
+    }
+
+    fn new(experiment: Experiment, start: Start, checked: Checked, shows_indices: bool) -> Session {
+        Session {
+            trace: Trace::record(
+                start.machine(experiment.schedule.unwrap_or_default()),
+                shows_indices,
+            ),
+            program: Rc::clone(&start.program),
             experiment,
-            program,
             checked,
-            trace,
-            inputs,
+            start,
             shows_indices,
-            rival,
-            utilisations,
-            listings,
-        })
+            rival: OnceCell::new(),
+            utilisations: OnceCell::new(),
+            listings: OnceCell::new(),
+        }
     }
 
     pub fn findings(&self) -> &[Finding] {
         &self.checked.findings
     }
 
-    /// A counter of the Cost view, or `steps` or `dropped`, by the name that lessons and budgets use.
+    /// The first few values of each output, if the run ended.
+    pub fn digest(&self) -> Option<String> {
+        Some(digest(&self.experiment, &self.program, self.checked.outputs.as_ref()?))
+    }
+
+    /// The launch and the workgroup, if it shows only one.
+    pub fn only(&self) -> Option<(Grid, u32)> {
+        self.start.only
+    }
+
+    /// A counter of the Cost view, or `steps` or `dropped`, by the name that lessons and budgets
+    /// use.
     pub fn counter(&self, name: &str) -> Option<f64> {
         let flow = &self.trace.flow;
         match name {
@@ -81,52 +103,37 @@ impl Session {
         self.listings.get_or_init(|| listings(&self.program))
     }
 
-    /// The share of lanes that are active at each subgroup width. Empty for a run that is too long
-    /// to repeat.
+    /// The share of lanes that are active at each subgroup width. Empty for one workgroup of a run,
+    /// and for a run that is too long to repeat.
     pub fn utilisations(&self) -> &[(u32, f64)] {
         const MOST_LANE_INSTRUCTIONS: u64 = 20_000_000;
-        let measure = |width: u32| {
-            let experiment = Experiment { subgroup_size: Some(width), ..self.experiment.clone() };
-            let program = crate::compile(&experiment).ok()?;
-            let inputs = crate::inputs(&experiment, &program).ok()?;
-            let mut costs = Costs::new(&program);
-            Machine::new(
-                program.clone(),
-                inputs,
-                experiment.schedule.unwrap_or_default(),
-                experiment.step_budget(),
-            )
-            .run(&mut costs);
-            Some((width, costs.total(&program).utilisation))
-        };
-        let is_short = self.checked.outputs.is_some()
-            && self.checked.costs.total(&self.program).lane_instructions < MOST_LANE_INSTRUCTIONS;
         self.utilisations.get_or_init(|| {
-            SUBGROUP_SIZES.into_iter().filter(|_| is_short).filter_map(measure).collect()
+            let cost = self.checked.costs.total(&self.program);
+            let is_short =
+                self.checked.outputs.is_some() && cost.lane_instructions < MOST_LANE_INSTRUCTIONS;
+            if !is_short || self.only().is_some() {
+                return vec![];
+            }
+            let at_width = |width| Some((width, self.utilisation_at(width)?));
+            SUBGROUP_SIZES.into_iter().filter_map(at_width).collect()
         })
+    }
+
+    fn utilisation_at(&self, width: u32) -> Option<f64> {
+        let experiment = Experiment { subgroup_size: Some(width), ..self.experiment.clone() };
+        let program = compile(&experiment).ok()?;
+        let mut costs = Costs::new(&program);
+        let start = Start::of(&experiment, &program).ok()?;
+        start.machine(experiment.schedule.unwrap_or_default()).run(&mut costs);
+        Some(costs.total(&program).utilisation)
     }
 
     /// The other schedule of a race, and its trace.
     pub fn rival(&self) -> Option<(Schedule, &Trace)> {
         let shown = self.experiment.schedule.unwrap_or_default();
-        let schedule = self
-            .checked
-            .replay
-            .as_ref()?
-            .schedules?
-            .into_iter()
-            .find(|&schedule| schedule != shown)?;
-        let start = || {
-            Machine::new(
-                Rc::clone(&self.program),
-                self.inputs.clone(),
-                schedule,
-                self.experiment.step_budget(),
-            )
-        };
-        Some((
-            schedule,
-            self.rival.get_or_init(|| Some(Trace::record(start(), self.shows_indices))).as_ref()?,
-        ))
+        let both = self.checked.replay.as_ref()?.schedules?;
+        let other = both.into_iter().find(|&schedule| schedule != shown)?;
+        let record = || Trace::record(self.start.machine(other), self.shows_indices);
+        Some((other, self.rival.get_or_init(record)))
     }
 }

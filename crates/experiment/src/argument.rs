@@ -68,7 +68,8 @@ impl Argument {
             .sum())
     }
 
-    /// Hands its bytes to `take` in order, a piece at a time, so that a large buffer is never held twice.
+    /// Hands its bytes to `take` in order, a piece at a time, so that a large buffer is never held
+    /// twice.
     pub fn stream(&self, sizes: &Sizes, take: &mut dyn FnMut(&[u8])) -> Result<(), Error> {
         const PIECE: u32 = 1 << 16;
         for part in &self.parts {
@@ -88,7 +89,8 @@ impl Argument {
         Ok(bytes)
     }
 
-    /// The scalars of a by-value parameter: one for each listed value, or else as its bytes lie in memory.
+    /// The scalars of a by-value parameter: one for each listed value, or else as its bytes lie in
+    /// memory.
     pub fn scalars(&self, sizes: &Sizes, ty: &Type) -> Result<Vec<u64>, Error> {
         let wanted = ty.scalars();
         let given: u64 = self.shape(sizes)?.iter().map(|&(_, len)| u64::from(len)).sum();

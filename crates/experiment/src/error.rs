@@ -1,4 +1,5 @@
-//! Why an experiment, or a value in it, cannot be used. Each displays as a sentence for the learner.
+//! Why an experiment, or a value in it, cannot be used. Each displays as a sentence for the
+//! learner.
 
 use base::limits;
 use base::scalar::Scalar;
@@ -8,7 +9,10 @@ use base::words::Suggestion;
 pub enum Error {
     #[error("The experiment cannot be read: {0}.")]
     Unreadable(String),
-    #[error("The experiment has version {0}; this Lanelab reads version {known}.", known = crate::VERSION)]
+    #[error(
+        "The experiment has version {0}; this Lanelab reads version {known}.",
+        known = crate::VERSION
+    )]
     Version(u32),
     #[error("An experiment can hold at most {most} launches.", most = limits::LAUNCHES)]
     TooManyLaunches,
@@ -101,15 +105,3 @@ pub enum FormError {
 }
 
 const FORM: &str = r#"an argument looks like {"u32": [1, 2, 3]} or {"f32": {"len": 16}}"#;
-
-impl From<Error> for String {
-    fn from(error: Error) -> String {
-        error.to_string()
-    }
-}
-
-impl From<NumberError> for String {
-    fn from(error: NumberError) -> String {
-        error.to_string()
-    }
-}

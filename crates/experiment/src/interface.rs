@@ -26,7 +26,8 @@ pub struct Parameter {
     pub name: String,
     pub ty: Type,
     pub role: Role,
-    /// What the source's own host code passes: a value, or the bytes that it allocates for a buffer.
+    /// What the source's own host code passes: a value, or the bytes that it allocates for a
+    /// buffer.
     pub suggested: Option<f64>,
 }
 

@@ -1,10 +1,12 @@
 //! The launches that an experiment asks for, with their defaults and sizes worked out.
 
-use crate::{Error, Experiment, Size, Sizes};
+use crate::{Error, Experiment, Part, Size, Sizes, Values};
 use base::{limits, words};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 
 /// The size that counts the passes of a repeated launch, from 0.
 pub const PASS: &str = "pass";
@@ -42,15 +44,25 @@ pub struct Dispatch {
 }
 
 /// All that the code of a launched kernel depends on.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Setup {
     pub entry: Option<String>,
     pub workgroup_size: Option<[u32; 3]>,
     pub shared_bytes: u32,
     pub overrides: IndexMap<String, Value>,
     pub bind: IndexMap<String, String>,
-    /// The experiment's sizes, and [`PASS`] in a repeated launch.
+    /// The experiment's sizes, and [`PASS`] in a repeated launch whose code depends on it.
     pub sizes: Sizes,
+}
+
+/// Maps are equal in any order, so they are hashed in that of their keys.
+impl Hash for Setup {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.entry, self.workgroup_size, self.shared_bytes).hash(state);
+        BTreeMap::from_iter(&self.overrides).hash(state);
+        BTreeMap::from_iter(&self.bind).hash(state);
+        BTreeMap::from_iter(&self.sizes).hash(state);
+    }
 }
 
 impl Experiment {
@@ -67,8 +79,14 @@ impl Experiment {
             if dispatches.len().saturating_add(passes as usize) > limits::LAUNCHES {
                 return Err(Error::TooManyLaunches);
             }
+            let sees_pass = self.compiles_in_pass(launch);
             for pass in 0..passes {
-                dispatches.push(self.dispatch(launch, pass)?);
+                let mut dispatch = self.dispatch(launch, pass)?;
+                // Passes that differ in nothing else share their code.
+                if !sees_pass {
+                    dispatch.setup.sizes = self.sizes.clone();
+                }
+                dispatches.push(dispatch);
             }
         }
         Ok(dispatches)
@@ -101,6 +119,20 @@ impl Experiment {
             sizes,
         };
         Ok(Dispatch { workgroups: workgroups.unwrap_or([1; 3]), setup })
+    }
+
+    /// Whether a value that is compiled in may be written in terms of [`PASS`].
+    fn compiles_in_pass(&self, launch: &Launch) -> bool {
+        let names_it = |value: &Value| value.as_str().is_some_and(|text| text.contains(PASS));
+        let part_names_it = |part: &Part| match &part.values {
+            Values::List(values) => values.iter().any(names_it),
+            Values::Fill(fill) => {
+                let modulus = fill.modulus.iter().map(|size| &size.0);
+                [&fill.len.0].into_iter().chain(&fill.fill).chain(modulus).any(names_it)
+            }
+        };
+        self.overrides.values().chain(launch.overrides.values()).any(names_it)
+            || self.args.values().flat_map(|argument| &argument.parts).any(part_names_it)
     }
 
     /// The launch's `bind`, with its swapped pair the other way round in every second pass.

@@ -112,23 +112,22 @@ impl Experiment {
 }
 
 /// The names among an experiment's `files` that an `#include` of `written` may mean: beside the
-/// header that it is in, then beside the main file. None leads out of the main file's folder.
+/// header that it is in, beside the main file, and last the file's own name without its folders.
 pub fn header_names(includer: Option<&str>, written: &str) -> Vec<String> {
     let folder = includer.and_then(|name| name.rsplit_once('/')).map(|(folder, _)| folder);
-    let resolved = |folder: Option<&str>| {
-        let mut parts: Vec<&str> =
-            folder.into_iter().flat_map(|folder| folder.split('/')).collect();
+    let from = |folder: Option<&str>| {
+        let mut parts: Vec<&str> = folder.into_iter().flat_map(|own| own.split('/')).collect();
         for part in written.split(['/', '\\']) {
             match part {
                 "." => {}
-                ".." => _ = parts.pop()?,
-                _ if part.is_empty() || part.contains(':') => return None,
+                ".." if parts.last().is_some_and(|&last| last != "..") => _ = parts.pop(),
                 _ => parts.push(part),
             }
         }
-        Some(parts.join("/"))
+        parts.join("/")
     };
-    let mut names: Vec<String> = [folder, None].into_iter().filter_map(resolved).collect();
+    let file_name = written.rsplit(['/', '\\']).next().unwrap_or(written);
+    let mut names = vec![from(folder), from(None), file_name.to_owned()];
     names.dedup();
     names
 }

@@ -4,6 +4,7 @@ use crate::Argument;
 use base::cost::Cost;
 use base::finding::{Finding, Printed};
 use base::schedule::Schedule;
+use base::words;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -37,7 +38,8 @@ pub struct Options {
     pub outputs: bool,
     /// The most threads for SIMD128 to use.
     pub threads: Option<u32>,
-    /// How many values of each part of an output to list. A listed value takes far more room than its bytes.
+    /// How many values of each part of an output to list. A listed value takes far more room than
+    /// its bytes.
     #[serde(skip)]
     pub most_listed: usize,
 }
@@ -65,6 +67,104 @@ pub struct Report {
     /// Present when a race was found.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replay: Option<Replay>,
+    /// Present when a program's `main` was run.
+    #[serde(flatten)]
+    pub program: Option<ProgramReport>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ProgramReport {
+    pub stdout: String,
+    pub stderr: String,
+    /// `None` if the program was stopped before it ended.
+    pub exit_code: Option<u8>,
+    pub coverage: Coverage,
+    /// Whether it read a clock, which then timed Lanelab and no GPU.
+    pub has_measured_time: bool,
+    /// Whether it made streams, whose work was then done in the order in which it was given.
+    pub has_streams: bool,
+}
+
+impl ProgramReport {
+    pub fn ending(&self) -> String {
+        match self.exit_code {
+            Some(code) => format!("Exited with {code}."),
+            None => "Stopped before its end.".into(),
+        }
+    }
+
+    /// What the reader of its output should know.
+    pub fn notes(&self) -> Vec<String> {
+        let Coverage { workgroups, checked_workgroups, .. } = self.coverage;
+        let mut notes = vec![];
+        if 0 < checked_workgroups && checked_workgroups < workgroups {
+            notes.push(
+                "Every block ran, but not all were checked. With smaller arrays, all are.".into(),
+            );
+        }
+        if self.has_streams {
+            notes.push(
+                "Its streams took turns, so a race between two of them would not be found.".into(),
+            );
+        }
+        if self.has_measured_time {
+            notes.push("The times that it measures are Lanelab's, not a GPU's.".into());
+        }
+        notes
+    }
+
+    /// All that two runs should agree on.
+    pub fn transcript(&self) -> String {
+        format!("{}{}\n{}", self.stdout, self.stderr, self.ending())
+    }
+
+    /// The end of its output, shortly.
+    pub fn last_lines(&self) -> String {
+        const LINES: usize = 2;
+        const LONGEST: usize = 200;
+        let mut lines: Vec<&str> =
+            self.stdout.lines().rev().filter(|line| !line.trim().is_empty()).take(LINES).collect();
+        lines.reverse();
+        let clipped: Vec<&str> =
+            lines.iter().map(|line| &line[..line.floor_char_boundary(LONGEST)]).collect();
+        if clipped.is_empty() { self.ending() } else { clipped.join("\n") }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stream {
+    Out,
+    Error,
+}
+
+/// One workgroup of a run. Both count from 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Focus {
+    pub launch: u32,
+    /// Its index in the grid, which counts along x first.
+    pub workgroup: u32,
+}
+
+/// How much a program launched, and how much of that the stepper checked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Coverage {
+    pub launches: u32,
+    pub workgroups: u64,
+    pub checked_workgroups: u64,
+}
+
+impl Coverage {
+    /// What can be said of a run in which no error was found.
+    pub fn all_clear(&self) -> String {
+        let all = words::count(self.workgroups, "block");
+        match self.checked_workgroups {
+            _ if self.launches == 0 => "No faults, and no kernel was launched".into(),
+            0 => format!("No faults in the host code; its {all} ran unchecked"),
+            1 if self.workgroups == 1 => "No faults in its 1 block".into(),
+            checked if checked == self.workgroups => format!("No faults in all {all}"),
+            checked => format!("No faults in the {} of {all} checked", words::grouped(checked)),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -90,19 +190,20 @@ pub struct Replay {
 
 impl Replay {
     pub fn sentence(&self) -> String {
-        match (self.schedules.map(|pair| pair.map(Schedule::name)), &self.difference) {
-            (Some([first, second]), Some(Difference { element, values: [a, b] })) => {
-                format!(
-                    "Two legal schedules end differently: `{element}` is {a} under one ({first}) and {b} under the other ({second})."
-                )
-            }
-            _ if self.tried == 1 => {
-                "The run is too long to repeat under other schedules. Try smaller inputs.".into()
-            }
-            _ => format!(
-                "None of the {} schedules tried changed the result. Hardware has many more, and interleaves workgroups too.",
-                self.tried
-            ),
+        if let (Some(schedules), Some(difference)) = (self.schedules, &self.difference) {
+            let [first, second] = schedules.map(Schedule::name);
+            let Difference { element, values: [in_first, in_second] } = difference;
+            format!(
+                "Two legal schedules end differently: `{element}` is {in_first} under one \
+                 ({first}) and {in_second} under the other ({second})."
+            )
+        } else if self.tried == 1 {
+            "The run is too long to repeat under other schedules. Try smaller inputs.".into()
+        } else {
+            let tried = self.tried;
+            format!(
+                "None of the {tried} schedules tried changed the result. Hardware has many more."
+            )
         }
     }
 }

@@ -66,7 +66,11 @@ typedef unsigned int uint;
 #define M_SQRT1_2 (M_SQRT2 / 2)
 #define assert(holds) __assert(holds)
 
-void __assert(bool holds) { __require(holds, "fails this assertion"); }
+void __assert(bool holds) {
+    __require(holds, "fails this assertion");
+    // The status that a shell gives a process that has aborted.
+    if (__on_host()) if (!holds) __service_exit(0, 134);
+}
 float __quiet_nan() { return __bits(0x7fc00000, 0.0f); }
 
 #define LIB_UNARY(name, op) genfloat name(genfloat x) { return __op_##op(x); }

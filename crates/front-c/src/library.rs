@@ -33,6 +33,7 @@ fn headers(language: Language) -> &'static [&'static str] {
             include_str!("../library/host/stdio.h"),
             include_str!("../library/host/time.h"),
             include_str!("../library/host/cuda_runtime.h"),
+            include_str!("../library/host/device.h"),
         ],
         Language::Wgsl => &[],
     }

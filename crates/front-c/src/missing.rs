@@ -30,6 +30,7 @@ const FEATURES: &[(&str, &str)] = &[
     ),
     ("the CUB and Thrust libraries", "cub thrust"),
     ("the cuBLAS library", "cublas* CUBLAS_*"),
+    ("the cuFFT and cuSPARSE libraries", "cufft* CUFFT_* cusparse* CUSPARSE_*"),
     ("random-number libraries", "curand* RNGState seed_rng random frandom"),
     ("synchronisation of a whole grid or cluster", "this_grid grid_group this_cluster"),
     (
@@ -40,7 +41,7 @@ const FEATURES: &[(&str, &str)] = &[
     (
         "files and standard input",
         "fopen freopen fclose fread fgets fgetc getc ungetc getchar getline scanf fscanf feof \
-         ferror fseek ftell rewind tmpfile stdin",
+         ferror fseek ftell rewind tmpfile stdin SEEK_*",
     ),
     (
         "functions with a variable number of arguments",
@@ -189,7 +190,10 @@ pub fn feature(name: &str) -> Option<String> {
 }
 
 pub fn in_kernels(name: &str) -> Option<String> {
-    find(IN_KERNELS, name)
+    match name {
+        "__new" | "__new_array" | "__delete" => Some("`new` and `delete` inside a kernel".into()),
+        _ => find(IN_KERNELS, name),
+    }
 }
 
 fn find(table: &[(&str, &str)], name: &str) -> Option<String> {

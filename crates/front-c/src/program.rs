@@ -1,7 +1,7 @@
 //! A source whose own `main` is run. Its host code is lowered once, and a kernel whenever a launch
 //! gives it a new shape.
 
-use crate::lower::{lower_for_launch, lower_host};
+use crate::lower::{Kernels, lower_for_launch, lower_host};
 use crate::sema::{Analyser, EntryError};
 use crate::syntax::{DEVICE_MACRO, MAIN, Pass, Syntax};
 use crate::tree::{FunctionId, Side};
@@ -9,8 +9,8 @@ use base::finding::{Finding, Kind};
 use base::source::{Source, Span};
 use experiment::{Experiment, Setup};
 use front::Failure;
-use ir::Program;
 use ir::host::{HostProgram, Shape};
+use ir::{Builder, KernelId, MemoryId, Program};
 use std::rc::Rc;
 
 pub struct WholeProgram {
@@ -108,15 +108,21 @@ impl WholeProgram {
         let Checked { syntax, analyser, .. } = &self.device;
         let (kernel, site) = (self.kernels[site], &self.host.sites[site]);
         let lowered = lower_for_launch(syntax, &analyser.module, kernel, site, shape)?;
-        let program = Program {
+        let Kernels { mut memories, mut kernels, .. } = lowered;
+        front::check_memories(&kernels[0], &memories)?;
+        // A cast can take `const` away.
+        for (id, buffer) in (0..).map(MemoryId).zip(&mut memories[..shape.buffers.len()]) {
+            buffer.writable |= kernels[0].writes(id);
+        }
+        // The host is the program's own, so the stepper's has nothing to do.
+        kernels.push(Builder::new(vec![], "host", [1; 3]).kernel);
+        Ok(Program {
             source: syntax.source.clone(),
-            memories: lowered.memories,
-            kernels: lowered.kernels,
+            memories,
+            host: KernelId(kernels.len() as u32 - 1),
+            kernels,
             subgroup_size: syntax.width,
             rules: syntax.language.rules(),
-            ..Program::default()
-        };
-        front::check_memories(&program.kernels[0], &program.memories)?;
-        Ok(program)
+        })
     }
 }

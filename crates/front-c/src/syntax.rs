@@ -108,7 +108,7 @@ impl Syntax {
         let mut imports = Imports::new(language);
         if is_program {
             for include in &preprocessor.missing_headers {
-                if include.is_quoted {
+                if include.is_programs_own() {
                     return Err(include.not_found().into());
                 }
                 imports.headers.push(include.name.clone());

@@ -142,14 +142,6 @@ pub fn describe(findings: &[Finding], source: &Source) -> String {
     lines.join("\n")
 }
 
-pub fn wrapped(mut text: &str) -> String {
-    let mut lines = vec![];
-    while text.len() > COLUMNS
-        && let Some(space) = text[..text.floor_char_boundary(COLUMNS)].rfind(' ')
-    {
-        lines.push(&text[..space]);
-        text = &text[space + 1..];
-    }
-    lines.push(text);
-    lines.join("\n  ")
+pub fn wrapped(text: &str) -> String {
+    textwrap::fill(text, textwrap::Options::new(COLUMNS).subsequent_indent("  "))
 }

@@ -27,7 +27,8 @@ pub fn check(text: &str, expected: Expect) {
         }
         Err(other) => vec![other.to_string()],
     };
-    let wrapped: Vec<String> = lines.iter().flat_map(|line| wrap(line)).collect();
+    let options = textwrap::Options::new(COLUMNS).subsequent_indent("  ");
+    let wrapped: Vec<String> = lines.iter().map(|line| textwrap::fill(line, &options)).collect();
     expected.assert_eq(&wrapped.join("\n"));
 }
 
@@ -50,19 +51,5 @@ fn describe(finding: &Finding, source: &Source) -> Vec<String> {
     if let Some(help) = &finding.help {
         lines.push(format!("Help: {help}"));
     }
-    lines
-}
-
-fn wrap(mut text: &str) -> Vec<String> {
-    let mut lines = vec![];
-    let mut indent = "";
-    while text.len() > COLUMNS
-        && let Some(space) = text[..text.floor_char_boundary(COLUMNS)].rfind(' ')
-    {
-        lines.push(format!("{indent}{}", &text[..space]));
-        text = &text[space + 1..];
-        indent = "  ";
-    }
-    lines.push(format!("{indent}{text}"));
     lines
 }

@@ -58,17 +58,22 @@ pub enum LinkError {
     Argument { name: String, cause: Box<experiment::Error> },
     #[error("`{name}` has {}, but its type {ty} takes {needed}.", words::count(*.size, "byte"))]
     ArgumentTooSmall { name: String, size: u64, ty: String, needed: u64 },
-    #[error("With `{0}` the buffers pass the limit of {most} MiB.", most = limits::BUFFER_BYTES >> 20)]
+    #[error(
+        "With `{0}` the buffers pass the limit of {most} MiB.",
+        most = limits::BUFFER_BYTES >> 20
+    )]
     BuffersTooLarge(String),
     #[error(
         "The stepper takes at most {} MiB of buffers. SIMD128 and WebGPU take more.",
         limits::STEPPER_BUFFER_BYTES >> 20
     )]
     TooLargeToStep,
+    #[error("The override `{0}` has no default. Give it a value in `overrides`.")]
+    NoOverrideValue(String),
+    #[error("The kernel has no override `{name}`.{suggestion}")]
+    NoSuchOverride { name: String, suggestion: words::Suggestion },
     #[error("The override `{name}`: {cause}")]
     Override { name: String, cause: experiment::NumberError },
-    #[error("{0}")]
-    Other(String),
 }
 
 fn misspelt(near: &Option<String>) -> String {
@@ -108,11 +113,5 @@ impl LinkError {
 impl From<experiment::Error> for Failure {
     fn from(error: experiment::Error) -> Failure {
         Failure::Experiment(error.into())
-    }
-}
-
-impl From<String> for Failure {
-    fn from(reason: String) -> Failure {
-        Failure::Experiment(LinkError::Other(reason))
     }
 }

@@ -1,11 +1,9 @@
-//! A program's buffers on the device, and the copies to and from them.
+//! Buffers on the device, and the copies to and from them.
 //!
 //! WebGPU sizes and copies in whole words, so each buffer is padded to the next one.
 
 use crate::{Error, Gpu};
 use futures_channel::oneshot;
-use ir::{MemoryId, Program, Space};
-use rustc_hash::FxHashMap;
 use wgpu::BufferUsages;
 
 const WORD_BYTES: usize = 4;
@@ -14,40 +12,43 @@ const MOST_STAGED_BYTES: usize = 16 << 20;
 /// Reading goes a piece at a time, so that a large buffer is not held a third time.
 const PIECE_BYTES: u64 = 32 << 20;
 
-pub struct Buffers {
-    by_memory: FxHashMap<MemoryId, wgpu::Buffer>,
+pub struct Buffer {
+    gpu: Gpu,
+    pub(crate) handle: wgpu::Buffer,
 }
 
-impl Buffers {
-    pub fn new(gpu: &Gpu, program: &Program) -> Buffers {
+impl Buffer {
+    /// It starts as zeros.
+    pub async fn new(gpu: &Gpu, size: u32) -> Result<Buffer, Error> {
         let usage = BufferUsages::STORAGE
             | BufferUsages::UNIFORM
             | BufferUsages::COPY_SRC
             | BufferUsages::COPY_DST;
-        let mut by_memory = FxHashMap::default();
-        for (id, memory) in program.memories_in(Space::Buffer) {
-            let size = memory.size.max(1).next_multiple_of(WORD_BYTES as u32);
-            by_memory.insert(id, gpu.create_buffer(size.into(), usage));
-        }
-        Buffers { by_memory }
+        let size = size.max(1).next_multiple_of(WORD_BYTES as u32);
+        let handle = gpu.checked(|| gpu.create_buffer(size.into(), usage)).await?;
+        Ok(Buffer { gpu: gpu.clone(), handle })
     }
 
-    pub fn get(&self, memory: MemoryId) -> &wgpu::Buffer {
-        &self.by_memory[&memory]
+    /// Only a buffer's last piece may end inside a word.
+    pub fn write(&self, offset: usize, bytes: &[u8]) {
+        copy_to(&self.gpu, &self.handle, offset, bytes);
+    }
+
+    /// Its first `len` bytes, once all that was submitted has run.
+    pub async fn read(&self, len: usize) -> Result<Vec<u8>, Error> {
+        copy_back(&self.gpu, &self.handle, len).await
     }
 }
 
-impl Drop for Buffers {
+impl Drop for Buffer {
     /// The browser would otherwise keep the memory until it next collects garbage.
     fn drop(&mut self) {
-        for buffer in self.by_memory.values() {
-            buffer.destroy();
-        }
+        self.handle.destroy();
     }
 }
 
 /// Queues a write. If `bytes` ends inside a word, the rest of that word becomes zero.
-pub fn copy_to(gpu: &Gpu, buffer: &wgpu::Buffer, offset: usize, bytes: &[u8]) {
+fn copy_to(gpu: &Gpu, buffer: &wgpu::Buffer, offset: usize, bytes: &[u8]) {
     let (words, rest) = bytes.split_at(bytes.len() / WORD_BYTES * WORD_BYTES);
     gpu.queue.write_buffer(buffer, offset as u64, words);
     if !rest.is_empty() {

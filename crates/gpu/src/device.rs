@@ -9,7 +9,7 @@ use wgpu::{ErrorFilter, Features};
 pub struct Gpu {
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
-    pub(crate) info: wgpu::AdapterInfo,
+    pub(crate) info: Arc<wgpu::AdapterInfo>,
     /// Set by the device's own callback.
     reason_for_loss: Arc<OnceLock<String>>,
 }
@@ -43,7 +43,7 @@ impl Gpu {
         let reason_for_loss = Arc::new(OnceLock::new());
         let slot = Arc::clone(&reason_for_loss);
         device.set_device_lost_callback(move |_, reason| _ = slot.set(reason));
-        Ok(Gpu { device, queue, info: adapter.get_info(), reason_for_loss })
+        Ok(Gpu { device, queue, info: adapter.get_info().into(), reason_for_loss })
     }
 
     /// [`Error::Lost`], once the device is of no more use.
@@ -117,6 +117,15 @@ impl Gpu {
             self.queue.submit([encoder.finish()]);
         };
         self.checked(work).await
+    }
+
+    /// Waits for all that has been queued.
+    pub async fn finish(&self) -> Result<(), Error> {
+        // Writes start only with a submission, even an empty one.
+        self.submit(|_| {}).await?;
+        let (sender, receiver) = oneshot::channel();
+        self.queue.on_submitted_work_done(|| _ = sender.send(()));
+        self.wait(receiver).await
     }
 
     /// Waits for what one of the device's callbacks sends.

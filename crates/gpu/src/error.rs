@@ -27,12 +27,6 @@ fn loss_sentence(reason: &str) -> String {
     format!("The WebGPU device was lost. {reason}").trim_end().to_owned()
 }
 
-impl From<Error> for String {
-    fn from(error: Error) -> String {
-        error.to_string()
-    }
-}
-
 /// What stands in one kernel's way. Displays as a clause, to follow "cannot run on WebGPU: ".
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Refusal {
@@ -49,8 +43,6 @@ pub enum Refusal {
     // What this adapter cannot do.
     #[error("it needs {needed} {resource}, and this adapter allows {limit}")]
     OverLimit { resource: Resource, needed: u64, limit: u64 },
-    #[error("it has {count} workgroups along one axis, and this adapter allows {limit}")]
-    GridTooLarge { count: u32, limit: u32 },
     #[error("the device is out of memory")]
     OutOfMemory,
     #[error("its compiler reports \"{message}\"")]

@@ -1,18 +1,23 @@
-//! A shader that the device has compiled, with the buffers bound to it.
+//! A shader that the device has compiled, and the layout of the buffers that it takes.
 
-use crate::buffers::Buffers;
+use crate::buffers::Buffer;
 use crate::shader::Shader;
 use crate::{Error, Gpu, Refusal};
-use ir::{Access, Binding};
+use ir::{Access, Binding, MemoryId};
 
 pub struct Pipeline {
     compiled: wgpu::ComputePipeline,
     /// By their `@group` numbers.
-    bind_groups: Vec<wgpu::BindGroup>,
+    groups: Vec<Group>,
+}
+
+struct Group {
+    layout: wgpu::BindGroupLayout,
+    bindings: Vec<Binding>,
 }
 
 impl Pipeline {
-    pub async fn compile(gpu: &Gpu, shader: &Shader, buffers: &Buffers) -> Result<Pipeline, Error> {
+    pub async fn compile(gpu: &Gpu, shader: &Shader) -> Result<Pipeline, Error> {
         let descriptor = wgpu::ShaderModuleDescriptor {
             label: None,
             source: wgpu::ShaderSource::Wgsl(shader.text.as_str().into()),
@@ -21,7 +26,7 @@ impl Pipeline {
         let mut module = None;
         let work = || {
             let module = module.insert(gpu.device.create_shader_module(descriptor));
-            Pipeline::create(&gpu.device, shader, module, buffers)
+            Pipeline::create(&gpu.device, shader, module)
         };
         let outcome = gpu.checked(work).await;
         if outcome.is_err()
@@ -33,28 +38,20 @@ impl Pipeline {
         outcome
     }
 
-    fn create(
-        device: &wgpu::Device,
-        shader: &Shader,
-        module: &wgpu::ShaderModule,
-        buffers: &Buffers,
-    ) -> Pipeline {
+    fn create(device: &wgpu::Device, shader: &Shader, module: &wgpu::ShaderModule) -> Pipeline {
         // One group too many is enough for the device to name its limit.
         let first_refused_group = device.limits().max_bind_groups;
         let last_group = shader.bindings.iter().map(|binding| binding.group).max();
         let group_count = last_group.map_or(0, |last| last.min(first_refused_group) + 1);
 
-        let mut layouts = vec![];
-        let mut bind_groups = vec![];
-        for group in 0..group_count {
-            let bindings: Vec<&Binding> =
-                shader.bindings.iter().filter(|binding| binding.group == group).collect();
-            let layout = group_layout(device, &bindings);
-            bind_groups.push(bind_group(device, &layout, &bindings, buffers));
-            layouts.push(layout);
+        let mut groups = vec![];
+        for number in 0..group_count {
+            let mut bindings = shader.bindings.clone();
+            bindings.retain(|binding| binding.group == number);
+            groups.push(Group { layout: group_layout(device, &bindings), bindings });
         }
 
-        let layouts: Vec<_> = layouts.iter().map(Some).collect();
+        let layouts: Vec<_> = groups.iter().map(|group| Some(&group.layout)).collect();
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: None,
             bind_group_layouts: &layouts,
@@ -73,13 +70,19 @@ impl Pipeline {
             },
             cache: None,
         });
-        Pipeline { compiled, bind_groups }
+        Pipeline { compiled, groups }
     }
 
-    pub fn dispatch(&self, pass: &mut wgpu::ComputePass, [x, y, z]: [u32; 3]) {
+    pub fn dispatch<'a>(
+        &self,
+        device: &wgpu::Device,
+        pass: &mut wgpu::ComputePass,
+        buffer_of: &dyn Fn(MemoryId) -> &'a Buffer,
+        [x, y, z]: [u32; 3],
+    ) {
         pass.set_pipeline(&self.compiled);
-        for (index, group) in (0..).zip(&self.bind_groups) {
-            pass.set_bind_group(index, group, &[]);
+        for (number, group) in (0..).zip(&self.groups) {
+            pass.set_bind_group(number, &bind_group(device, group, buffer_of), &[]);
         }
         pass.dispatch_workgroups(x, y, z);
     }
@@ -93,7 +96,7 @@ async fn first_compiler_error(module: &wgpu::ShaderModule) -> Option<String> {
     Some(error.message.trim().to_owned())
 }
 
-fn group_layout(device: &wgpu::Device, bindings: &[&Binding]) -> wgpu::BindGroupLayout {
+fn group_layout(device: &wgpu::Device, bindings: &[Binding]) -> wgpu::BindGroupLayout {
     let mut entries = vec![];
     for binding in bindings {
         let buffer_type = match binding.access {
@@ -116,17 +119,16 @@ fn group_layout(device: &wgpu::Device, bindings: &[&Binding]) -> wgpu::BindGroup
     device.create_bind_group_layout(&descriptor)
 }
 
-fn bind_group(
+fn bind_group<'a>(
     device: &wgpu::Device,
-    layout: &wgpu::BindGroupLayout,
-    bindings: &[&Binding],
-    buffers: &Buffers,
+    Group { layout, bindings }: &Group,
+    buffer_of: &dyn Fn(MemoryId) -> &'a Buffer,
 ) -> wgpu::BindGroup {
     let mut entries = vec![];
     for binding in bindings {
         entries.push(wgpu::BindGroupEntry {
             binding: binding.binding,
-            resource: buffers.get(binding.memory).as_entire_binding(),
+            resource: buffer_of(binding.memory).handle.as_entire_binding(),
         });
     }
     device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })

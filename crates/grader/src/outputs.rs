@@ -1,7 +1,7 @@
 //! Runs an answer once, and compares its outputs with the right ones.
 
 use crate::fault::{Fault, LastWrite, WrongValue};
-use engine::{Difference, Session, Verdict};
+use engine::{Difference, ResultBuffer, Session, Verdict};
 use experiment::Experiment;
 use indexmap::IndexMap;
 
@@ -25,8 +25,8 @@ pub(crate) fn check(
     // A buffer on which the exercise has no opinion is right as it is.
     let mut right = found.clone();
     for (name, bytes) in right_outputs {
-        let output = engine::results(&program).find(|(_, memory, _)| memory.name == *name);
-        let Some((id, memory, _)) = output else {
+        let output = engine::results(&program).find(|result| result.memory.name == *name);
+        let Some(ResultBuffer { id, memory, .. }) = output else {
             return Err(Fault::NeverWritten { output: name.clone() });
         };
         let index = id.index();

@@ -1,7 +1,7 @@
 //! A kernel: its code, and the tables that the code refers to.
 
 use crate::{Block, Inst, MemoryId, Reg, Scalar, Site, SiteId, Variable, VariableId};
-use crate::{any_inst, for_each_inst};
+use crate::{Stmt, any_inst, for_each_block_mut, for_each_inst};
 use base::{limits, words};
 
 #[derive(Clone, Debug, Default)]
@@ -130,6 +130,25 @@ impl Kernel {
         used.sort_unstable();
         used.dedup();
         used
+    }
+
+    /// Gives every memory that it names another id.
+    pub fn renumber_memories(&mut self, renumbered: impl Fn(MemoryId) -> MemoryId) {
+        for variable in &mut self.variables {
+            variable.memory = renumbered(variable.memory);
+        }
+        for_each_block_mut(&mut self.body, &mut |block| {
+            for stmt in block {
+                let Stmt::Inst(inst, _) = stmt else { continue };
+                let memory = match inst {
+                    Inst::Reset(memory) | Inst::Forget { variable: memory, .. } => Some(memory),
+                    _ => inst.address_mut().map(|address| &mut address.memory),
+                };
+                if let Some(memory) = memory {
+                    *memory = renumbered(*memory);
+                }
+            }
+        });
     }
 
     pub fn writes(&self, memory: MemoryId) -> bool {

@@ -28,6 +28,7 @@
 //! | Pass | Leaves the [`Form`] | Which is for |
 //! | --- | --- | --- |
 //! | [`Builder::finish`] | `Lowered` | The stepper. |
+//! | [`log::Log::add_to`] | `Lowered` | A program's kernels that print, once compiled. |
 //! | [`simplify`] | `Simplified` | The compilers, and the [`uniformity`] analysis. |
 //! | [`converge`] | `Converged` | The compilers, where lanes might part at a barrier. |
 
@@ -38,6 +39,7 @@ mod eval;
 mod handle;
 pub mod host;
 mod kernel;
+pub mod log;
 mod memory;
 mod op;
 pub mod print;

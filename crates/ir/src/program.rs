@@ -1,6 +1,6 @@
 //! A whole program: its memories, its kernels, and the routine that launches them.
 
-use crate::{Kernel, KernelId, Memory, MemoryId, Space};
+use crate::{Kernel, KernelId, Memory, MemoryId, Space, Stmt, any_stmt};
 use base::source::Source;
 
 /// A host routine that issues launches, and the kernels that it launches.
@@ -26,6 +26,11 @@ impl Program {
 
     pub fn memories_in(&self, space: Space) -> impl Iterator<Item = (MemoryId, &Memory)> {
         (0..).map(MemoryId).zip(&self.memories).filter(move |(_, memory)| memory.space == space)
+    }
+
+    pub fn has_loops(&self) -> bool {
+        let is_loop = |stmt: &Stmt| matches!(stmt, Stmt::Loop { .. });
+        self.kernels.iter().any(|kernel| any_stmt(&kernel.body, is_loop))
     }
 
     /// Every kernel but the host routine.

@@ -1,6 +1,6 @@
 //! What the worker says of a run: all of it in short, and one moment in full.
 
-use crate::Picture;
+use crate::{Console, Picture, Strip};
 use base::cost::Cost;
 use base::finding::Printed;
 use base::schedule::Schedule;
@@ -8,7 +8,7 @@ use base::source::Span;
 use experiment::report::Replay;
 use serde::{Deserialize, Serialize};
 
-/// What the page shows of a whole run.
+/// What the page shows of a run, and of the part of it that is being stepped.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     pub steps: u32,
@@ -24,6 +24,10 @@ pub struct Summary {
     pub launch: String,
     /// The first lines that `printf` printed.
     pub printed: Vec<Printed>,
+    /// For a program, and for an experiment with many workgroups.
+    pub strip: Option<Strip>,
+    /// For a program.
+    pub console: Option<Console>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -8,6 +8,7 @@ mod frame;
 mod grade;
 pub mod link;
 pub mod markup;
+pub mod program;
 pub mod request;
 mod viewing;
 
@@ -15,5 +16,6 @@ pub use exercise::{Budget, Exercise, RandomArgument, TrialError};
 pub use fact::{Answer, Fact};
 pub use frame::{Frame, Seek, Summary};
 pub use grade::{Failing, Grade, Reason};
+pub use program::{Console, Piece, Stage, StageKind, Strip};
 pub use request::{Opened, Preview, RealRun, Request};
 pub use viewing::{Action, Pane, Picture, Pinned, View, Viewing};

@@ -63,12 +63,6 @@ impl Link {
     }
 }
 
-impl From<LinkError> for String {
-    fn from(error: LinkError) -> String {
-        error.to_string()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::{Link, LinkError};

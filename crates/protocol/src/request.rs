@@ -2,7 +2,7 @@
 
 use crate::{Answer, Exercise, Fact, Frame, Grade, Pane, Seek, Summary, Viewing};
 use base::finding::Finding;
-use experiment::report::{Backend, Verdict};
+use experiment::report::{Backend, Focus, Verdict};
 use experiment::timing::{Target, Timing};
 use experiment::{Experiment, Interface, Language};
 use serde::de::DeserializeOwned;
@@ -38,6 +38,7 @@ macro_rules! requests {
 
 requests! {
     Open -> Opened,
+    LookAt -> Summary,
     Draw -> Frame,
     FindStep -> u32,
     RunForReal -> RealRun,
@@ -55,6 +56,13 @@ pub struct Open {
     /// The interface that it was last fitted to.
     pub before: Option<Interface>,
     pub show_indices: bool,
+    pub focus: Option<Focus>,
+}
+
+/// Steps one workgroup of the open run from now on, or with `None` all of an experiment.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct LookAt {
+    pub focus: Option<Focus>,
 }
 
 /// Draws one moment of the open experiment.

@@ -2,6 +2,7 @@
 
 use base::cost::Cost;
 use experiment::Radix;
+use experiment::report::Focus;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -39,6 +40,10 @@ impl View {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Viewing {
+    /// The workgroup that `step` counts in. Without one, it counts over all of an experiment, or in
+    /// a program's first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub focus: Option<Focus>,
     pub step: u32,
     pub lane: Option<u32>,
     pub node: Option<u32>,

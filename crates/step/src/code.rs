@@ -1,15 +1,17 @@
 //! A kernel's statements laid out in a line.
 //!
-//! Everything that waits lies later in the line than everything that it waits for. So running the lanes with the
-//! lowest program counter first gives the reconvergence of a mask stack, and any lane can still run alone.
+//! Everything that waits lies later in the line than everything that it waits for. So running the
+//! lanes with the lowest program counter first gives the reconvergence of a mask stack, and any
+//! lane can still run alone.
 
 use base::source::Span;
-use ir::{Inst, Kernel, Label, Reg, SiteId, Stmt};
+use ir::{Inst, Kernel, Label, MemoryId, Reg, SiteId, Stmt};
 use std::ops::Range;
 
 pub enum Code {
     Inst(Inst, Span),
-    /// Lanes where the condition is false go to `otherwise`. `branch` indexes [`Listing::conditions`].
+    /// Lanes where the condition is false go to `otherwise`. `branch` indexes the listing's
+    /// `conditions`.
     Branch {
         condition: Reg,
         otherwise: u32,
@@ -47,8 +49,19 @@ pub struct Listing {
     pub steps: Vec<u32>,
     /// Whether lanes can only be scheduled a subgroup at a time.
     pub moves_in_subgroups: bool,
-    exits: Vec<(Label, usize)>,
+    /// Those that the kernel touches.
+    pub(crate) memories: Vec<MemoryId>,
+    /// The jumps whose labels have yet to end.
+    exits: Vec<OpenExit>,
 }
+
+struct OpenExit {
+    label: Label,
+    position: usize,
+}
+
+/// Stands in the code until its target is known.
+const PLACEHOLDER: Code = Code::Jump(0);
 
 impl Listing {
     pub fn new(kernel: &Kernel) -> Listing {
@@ -56,6 +69,7 @@ impl Listing {
         let mut listing = Listing {
             steps: vec![0; kernel.sites.len()],
             moves_in_subgroups,
+            memories: kernel.memories(),
             ..Listing::default()
         };
         listing.block(&kernel.body);
@@ -82,9 +96,26 @@ impl Listing {
 
     fn land_exits(&mut self, label: Label) {
         let target = self.here();
-        self.exits
-            .extract_if(.., |(exit, _)| *exit == label)
-            .for_each(|(_, at)| self.code[at] = Code::Jump(target));
+        for exit in self.exits.extract_if(.., |exit| exit.label == label) {
+            self.code[exit.position] = Code::Jump(target);
+        }
+    }
+
+    fn branch(&mut self, condition: Reg, then: &[Stmt], otherwise: &[Stmt], span: Span) {
+        let branch = self.conditions.len();
+        self.conditions.push(span);
+        let start = self.code.len();
+        self.code.push(PLACEHOLDER);
+        self.region(RegionKind::Arm { branch, taken: true }, |listing| listing.block(then));
+        if otherwise.is_empty() {
+            self.code[start] = Code::Branch { condition, otherwise: self.here(), branch };
+            return;
+        }
+        let skip = self.code.len();
+        self.code.push(PLACEHOLDER);
+        self.code[start] = Code::Branch { condition, otherwise: self.here(), branch };
+        self.region(RegionKind::Arm { branch, taken: false }, |listing| listing.block(otherwise));
+        self.code[skip] = Code::Jump(self.here());
     }
 
     fn block(&mut self, block: &[Stmt]) {
@@ -98,22 +129,7 @@ impl Listing {
                     self.code.push(Code::Inst(inst.clone(), *span));
                 }
                 Stmt::If { condition, then, otherwise, span } => {
-                    let branch = self.conditions.len();
-                    self.conditions.push(*span);
-                    self.code.push(Code::Jump(0));
-                    self.region(RegionKind::Arm { branch, taken: true }, |listing| {
-                        listing.block(then)
-                    });
-                    let skip = self.code.len();
-                    self.code.extend((!otherwise.is_empty()).then_some(Code::Jump(0)));
-                    self.code[start] =
-                        Code::Branch { condition: *condition, otherwise: self.here(), branch };
-                    if !otherwise.is_empty() {
-                        self.region(RegionKind::Arm { branch, taken: false }, |listing| {
-                            listing.block(otherwise)
-                        });
-                        self.code[skip] = Code::Jump(self.here());
-                    }
+                    self.branch(*condition, then, otherwise, *span);
                 }
                 Stmt::Block { label, body } => {
                     self.region(RegionKind::Block, |listing| listing.block(body));
@@ -128,8 +144,8 @@ impl Listing {
                 }
                 Stmt::Exit(Label::KERNEL) => self.code.push(Code::End { returned: true }),
                 Stmt::Exit(label) => {
-                    self.exits.push((*label, start));
-                    self.code.push(Code::Jump(0));
+                    self.exits.push(OpenExit { label: *label, position: start });
+                    self.code.push(PLACEHOLDER);
                 }
             }
         }

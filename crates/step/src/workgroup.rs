@@ -1,7 +1,7 @@
-//! The state of one workgroup, and which of its lanes run next.
+//! The state of one workgroup.
 
-use super::code::Listing;
-use base::schedule::Schedule;
+use crate::Listing;
+use crate::team::Team;
 use ir::{KernelId, MemoryId, Program, Reg, SiteId, Space};
 use std::ops::Range;
 
@@ -20,10 +20,15 @@ pub struct Workgroup {
     pub grid: [u32; 3],
     /// Its position in the grid, x first.
     pub index: u32,
+    /// A small number that tells it from the others that are running. The host routine's is 0.
+    pub slot: usize,
+    /// How many steps it has taken.
+    pub steps: u32,
     /// Each register's value in each lane.
     pub registers: Vec<Vec<u64>>,
     /// Workgroup and private memories by id. A private one holds its lanes' copies end to end.
     pub memories: Vec<Vec<u8>>,
+    /// Each lane's place in the [`Listing`].
     pub pcs: Vec<u32>,
     /// The lanes that run now, ascending.
     pub active: Vec<u16>,
@@ -35,37 +40,37 @@ pub struct Workgroup {
     pub decisions: Vec<Vec<bool>>,
     pub last_branch: Vec<u32>,
     /// What it has used of the step budget.
-    pub spent: u64,
-    /// The lanes that the schedule lets run, and for how many more steps.
-    team: Range<usize>,
-    turn: u32,
+    pub(crate) spent: u64,
+    pub(crate) team: Team,
+}
+
+/// Where the active lanes are.
+pub(crate) struct Front {
+    pub pc: u32,
+    /// The place of the next lanes that they will catch up with.
+    pub meeting: u32,
 }
 
 impl Workgroup {
-    pub fn new(
-        program: &Program,
-        listing: &Listing,
-        id: KernelId,
-        launch: Option<u32>,
-        grid: [u32; 3],
-    ) -> Workgroup {
+    /// As the host routine has it: alone in its grid, and of no launch.
+    pub(crate) fn new(program: &Program, id: KernelId, listing: &Listing) -> Workgroup {
         let kernel = program.kernel(id);
         let lanes = kernel.lanes() as usize;
         let mut memories = vec![vec![]; program.memories.len()];
-        for id in kernel.memories() {
+        for &id in &listing.memories {
             let memory = program.memory(id);
-            let copies = [0, 1, lanes][memory.space as usize];
+            let copies = match memory.space {
+                Space::Buffer => 0,
+                Space::Workgroup => 1,
+                Space::Private => lanes,
+            };
             memories[id.index()] = vec![0; memory.size as usize * copies];
         }
+        let first_values = kernel.registers.iter().map(|register| register.constant.unwrap_or(0));
         Workgroup {
             kernel: id,
-            launch,
-            grid,
-            registers: kernel
-                .registers
-                .iter()
-                .map(|register| vec![register.constant.unwrap_or(0); lanes])
-                .collect(),
+            grid: [1; 3],
+            registers: first_values.map(|bits| vec![bits; lanes]).collect(),
             memories,
             pcs: vec![0; lanes],
             decisions: vec![vec![false; lanes]; listing.conditions.len()],
@@ -75,14 +80,24 @@ impl Workgroup {
     }
 
     /// Becomes the workgroup at `index` of the same launch.
-    pub fn restart(&mut self, index: u32) {
-        self.memories.iter_mut().for_each(|memory| memory.fill(0));
+    pub(crate) fn restart(&mut self, index: u32) {
+        for memory in &mut self.memories {
+            memory.fill(0);
+        }
         self.pcs.fill(0);
-        (self.index, self.spent, self.site, self.team, self.turn) = (index, 0, None, 0..0, 0);
+        self.index = index;
+        self.steps = 0;
+        self.spent = 0;
+        self.site = None;
+        self.team = Team::default();
     }
 
     pub fn id(&self) -> [u32; 3] {
         coordinates(self.index, self.grid)
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.pcs.iter().all(|&pc| pc >= RETURNED)
     }
 
     #[inline(always)]
@@ -92,7 +107,7 @@ impl Workgroup {
 
     /// Whether the schedule lets `lane` run now.
     pub fn is_in_team(&self, lane: usize) -> bool {
-        self.team.contains(&lane)
+        self.team.lanes.contains(&lane)
     }
 
     /// The active lanes, if there is no idle one among them.
@@ -102,6 +117,12 @@ impl Workgroup {
         (lanes.len() == self.active.len()).then_some(lanes)
     }
 
+    /// The active lanes, as indices.
+    #[inline(always)]
+    pub fn lanes(&self) -> impl Iterator<Item = usize> + Clone {
+        self.active.iter().map(|&lane| usize::from(lane))
+    }
+
     pub fn active_lanes(&self) -> Vec<u32> {
         self.active.iter().map(|&lane| lane.into()).collect()
     }
@@ -109,11 +130,7 @@ impl Workgroup {
     /// Each active lane whose last access was in bounds, with its offset.
     #[inline(always)]
     pub fn accesses(&self) -> impl Iterator<Item = (usize, u32)> + Clone {
-        self.active
-            .iter()
-            .zip(&self.offsets)
-            .filter(|(_, offset)| **offset != OUTSIDE)
-            .map(|(&lane, &offset)| (lane.into(), offset))
+        self.lanes().zip(self.offsets.iter().copied()).filter(|&(_, offset)| offset != OUTSIDE)
     }
 
     /// The bytes of a workgroup or private memory, as `lane` sees it.
@@ -123,116 +140,94 @@ impl Workgroup {
         self.memories[id.index()].get(start..start + memory.size as usize).unwrap_or_default()
     }
 
-    pub fn bytes_held(&self) -> usize {
-        self.registers.len() * (self.pcs.len() * 8 + 24)
-            + self.memories.iter().map(Vec::len).sum::<usize>()
+    pub(crate) fn bytes_held(&self) -> usize {
+        let per_register = self.pcs.len() * size_of::<u64>() + size_of::<Vec<u64>>();
+        self.registers.len() * per_register + self.memories.iter().map(Vec::len).sum::<usize>()
     }
 
-    /// Lets the schedule choose who takes the next step. `unit` lanes stay together. False if no lane can run.
-    pub(super) fn choose_team(
-        &mut self,
-        schedule: Schedule,
-        width: usize,
-        unit: usize,
-        random: &mut u64,
-    ) -> bool {
-        /// A lane that spins for another must give way in the end.
-        const LONGEST_TURN: u32 = 4096;
-        let can_run = |lanes: &Range<usize>| self.pcs[lanes.clone()].iter().any(|&pc| pc < WAITING);
-        let goes_on = can_run(&self.team);
-        if goes_on && self.turn > 0 {
-            self.turn -= 1;
-            return true;
+    /// Activates the team's lanes that are furthest behind, unless all of them wait or have ended.
+    pub(crate) fn activate(&mut self) -> Option<Front> {
+        let pcs = &self.pcs[self.team.lanes.clone()];
+        let mut earliest = FINISHED;
+        let mut latest = 0;
+        for &pc in pcs {
+            earliest = earliest.min(pc);
+            latest = latest.max(pc);
         }
-        let lanes = self.pcs.len();
-        let size = match schedule {
-            Schedule::LockStep => lanes,
-            Schedule::WarpByWarp => width,
-            Schedule::Reversed | Schedule::Random(_) => unit,
-        };
-        let (count, current) = (lanes.div_ceil(size), self.team.start / size);
-        let mut draw = |below: usize| {
-            *random = random
-                .wrapping_mul(6_364_136_223_846_793_005)
-                .wrapping_add(1_442_695_040_888_963_407);
-            (*random >> 33) as usize % below
-        };
-        let (first, direction, turn) = match schedule {
-            Schedule::Random(_) => (draw(count), 1, draw(6) as u32),
-            Schedule::Reversed => (
-                if self.team.is_empty() { 0 } else { current } + count - 1,
-                count - 1,
-                LONGEST_TURN,
-            ),
-            _ => (if self.team.is_empty() { 0 } else { current + 1 }, 1, LONGEST_TURN),
-        };
-        let teams = (0..count)
-            .map(|i| (first + i * direction) % count)
-            .map(|team| team * size..lanes.min((team + 1) * size));
-        let Some(team) = teams.into_iter().find(can_run) else { return false };
-        (self.team, self.turn) = (team, turn);
-        true
-    }
-
-    /// Activates the team's lanes that are furthest behind. Returns their place, and that of the next to be met.
-    pub(super) fn activate(&mut self) -> Option<(u32, u32)> {
-        let pcs = &self.pcs[self.team.clone()];
-        let (pc, last) = pcs
-            .iter()
-            .fold((FINISHED, 0), |(least, greatest), &pc| (least.min(pc), greatest.max(pc)));
-        let lanes = self.team.start as u16..self.team.end as u16;
-        if pc >= WAITING {
+        if earliest >= WAITING {
             return None;
         }
+        let lanes = self.team.lanes.start as u16..self.team.lanes.end as u16;
         self.active.clear();
         self.active.extend(lanes.clone());
-        if pc == last {
-            return Some((pc, FINISHED));
+        let mut front = Front { pc: earliest, meeting: FINISHED };
+        if earliest == latest {
+            return Some(front);
         }
-        let (mut count, mut next) = (0, FINISHED);
-        for (lane, &at) in lanes.zip(pcs) {
+        // Without a branch, since which lanes are behind cannot be predicted.
+        let mut count = 0;
+        for (lane, &pc) in lanes.zip(pcs) {
+            let is_behind = pc == earliest;
             self.active[count] = lane;
-            (count, next) =
-                (count + usize::from(at == pc), if at == pc { next } else { next.min(at) });
+            count += usize::from(is_behind);
+            front.meeting = if is_behind { front.meeting } else { front.meeting.min(pc) };
         }
         self.active.truncate(count);
-        Some((pc, next))
+        Some(front)
     }
 
-    pub(super) fn move_active(&mut self, pc: u32) {
-        match self.unbroken() {
-            Some(lanes) => self.pcs[lanes].fill(pc),
-            None => self.active.iter().for_each(|&lane| self.pcs[usize::from(lane)] = pc),
+    pub(crate) fn move_active(&mut self, pc: u32) {
+        if let Some(lanes) = self.unbroken() {
+            return self.pcs[lanes].fill(pc);
+        }
+        for &lane in &self.active {
+            self.pcs[usize::from(lane)] = pc;
         }
     }
 
-    /// Sends each active lane to the first of `targets` if `condition` holds, and says how many went there.
-    pub(super) fn branch(&mut self, branch: usize, condition: Reg, targets: [u32; 2]) -> usize {
+    /// Sends each active lane to `then` or to `otherwise`, and says how many went to `then`.
+    pub(crate) fn branch(
+        &mut self,
+        branch: usize,
+        condition: Reg,
+        then: u32,
+        otherwise: u32,
+    ) -> usize {
         let unbroken = self.unbroken();
-        let (conditions, decisions, mut taken) =
-            (&self.registers[condition.index()], &mut self.decisions[branch], 0);
+        let conditions = &self.registers[condition.index()];
+        let decisions = &mut self.decisions[branch];
+        let mut taken = 0;
         let mut decide = |lanes: Range<usize>| {
             let states = decisions[lanes.clone()].iter_mut().zip(&mut self.pcs[lanes.clone()]);
-            for ((decision, pc), &holds) in states.zip(&conditions[lanes.clone()]) {
-                (*decision, *pc) = (holds != 0, if holds != 0 { targets[0] } else { targets[1] });
-                taken += usize::from(holds != 0);
+            for ((decision, pc), &value) in states.zip(&conditions[lanes.clone()]) {
+                let holds = value != 0;
+                *decision = holds;
+                *pc = if holds { then } else { otherwise };
+                taken += usize::from(holds);
             }
             self.last_branch[lanes].fill(branch as u32);
         };
         match unbroken {
             Some(lanes) => decide(lanes),
-            None => self.active.iter().for_each(|&lane| decide(lane.into()..usize::from(lane) + 1)),
+            None => {
+                for &lane in &self.active {
+                    decide(lane.into()..usize::from(lane) + 1);
+                }
+            }
         }
         taken
     }
 
-    pub(super) fn release(&mut self) {
-        self.pcs
-            .iter_mut()
-            .filter(|pc| (WAITING..RETURNED).contains(*pc))
-            .for_each(|pc| *pc = *pc - WAITING + 1);
-        if self.team.len() < self.pcs.len() {
-            (self.team, self.turn) = (0..0, 0);
+    /// Moves every lane that waits at a barrier past it.
+    pub(crate) fn release(&mut self) {
+        for pc in &mut self.pcs {
+            if (WAITING..RETURNED).contains(pc) {
+                *pc = *pc - WAITING + 1;
+            }
+        }
+        // The schedule starts again from its first team.
+        if self.team.lanes.len() < self.pcs.len() {
+            self.team = Team::default();
         }
     }
 }

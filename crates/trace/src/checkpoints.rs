@@ -8,12 +8,12 @@ use step::Machine;
 
 const MOST_BYTES: usize = 96 << 20;
 /// In operations of single lanes.
-const FIRST_SPACING: usize = 100_000;
+const FIRST_SPACING: u64 = 100_000;
 
 pub(crate) struct Checkpoints {
     /// In order. The first is the start of the run.
     machines: Vec<Machine>,
-    spacing: usize,
+    spacing: u64,
 }
 
 impl Checkpoints {
@@ -21,11 +21,10 @@ impl Checkpoints {
         Checkpoints { machines: vec![start], spacing: FIRST_SPACING }
     }
 
-    pub fn is_due(&self, work_since_last: usize) -> bool {
-        work_since_last > self.spacing
-    }
-
-    pub fn add(&mut self, machine: &Machine) {
+    pub fn add_if_due(&mut self, machine: &Machine) {
+        if machine.work - self.nearest(machine.steps).work <= self.spacing {
+            return;
+        }
         self.machines.push(machine.clone());
         let count = self.machines.len();
         if count > 2 && count * machine.bytes_held() > MOST_BYTES {

@@ -1,12 +1,11 @@
 //! The little that is kept of every step: where it was, who ran it, and what it wrote.
 
+use base::finding::Position;
 use check::{Access, access_of};
 use ir::{Inst, KernelId, MemoryId, SiteId, Space};
 use step::{Event, Now, Observer};
 
 const MOST_WRITES: usize = 3_000_000;
-/// What an event costs the interpreter apart from its lanes, in operations of single lanes.
-const WORK_PER_EVENT: usize = 24;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Step {
@@ -15,10 +14,18 @@ pub struct Step {
     /// How many lanes ran it.
     pub active: u16,
     pub has_barrier: bool,
-    /// Whether it is the first of its workgroup.
-    pub begins_workgroup: bool,
+    /// `None` in the host routine.
+    pub position: Option<Position>,
     /// Which lanes were active. Past 64 lanes, each bit stands for several neighbours.
     pub mask: u64,
+}
+
+impl Step {
+    /// Whether one workgroup took both.
+    pub fn shares_workgroup(&self, other: &Step) -> bool {
+        let workgroup = |step: &Step| step.position.map(|own| (own.launch, own.workgroup));
+        workgroup(self) == workgroup(other)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -34,16 +41,11 @@ pub struct Write {
 pub(crate) struct History {
     pub steps: Vec<Step>,
     pub writes: Vec<Write>,
-    /// In operations of single lanes.
-    pub work_since_checkpoint: usize,
-    next_step_begins_workgroup: bool,
 }
 
 impl Observer for History {
     fn observe(&mut self, now: &Now, event: Event) {
-        self.work_since_checkpoint += WORK_PER_EVENT + now.group.active.len();
         match event {
-            Event::WorkgroupBegan | Event::LaunchBoundary => self.next_step_begins_workgroup = true,
             Event::Executed(&Inst::Step(site), _) => self.add_step(now, site),
             Event::Executed(Inst::Barrier(_), _) => {
                 if let Some(step) = self.steps.last_mut() {
@@ -71,7 +73,7 @@ impl History {
             site,
             active: group.active.len() as u16,
             has_barrier: false,
-            begins_workgroup: std::mem::take(&mut self.next_step_begins_workgroup),
+            position: now.position(),
             mask: mask(&group.active, group.pcs.len()),
         });
     }

@@ -46,10 +46,7 @@ impl Trace {
         while history.steps.len() < MOST_STEPS
             && machine.step(&mut (&mut history, &mut recorder)) == Outcome::Stepped
         {
-            if checkpoints.is_due(history.work_since_checkpoint) {
-                history.work_since_checkpoint = 0;
-                checkpoints.add(&machine);
-            }
+            checkpoints.add_if_due(&machine);
         }
 
         let mut flow = recorder.finish(&machine.program);

@@ -4,9 +4,22 @@ use crate::numbers::tuple;
 use crate::scene::Scene;
 use crate::{compiled, cost, flow, lanes, memory, sentence};
 use base::source::Span;
-use engine::Session;
+use engine::{OpenRun, Session};
+use protocol::markup::prose;
 use protocol::{Frame, Pane, Picture, View, Viewing};
 use trace::{Cell, cells};
+
+/// The frame of whatever the stepper shows of `run`, or else a sentence on why it shows nothing.
+pub fn frame_of_run(run: &OpenRun, viewing: &Viewing, panes: &[Pane]) -> Frame {
+    if let Some(session) = run.session() {
+        return frame(session, viewing, panes);
+    }
+    let sentence = match run.obstacle() {
+        Some(obstacle) => obstacle.to_string(),
+        None => "No kernel ran, so there is nothing to step through.".into(),
+    };
+    Frame { sentence: prose(&sentence), ..Frame::default() }
+}
 
 pub fn frame(session: &Session, viewing: &Viewing, panes: &[Pane]) -> Frame {
     let step = viewing.step.min(session.trace.last_step());
@@ -16,7 +29,8 @@ pub fn frame(session: &Session, viewing: &Viewing, panes: &[Pane]) -> Frame {
     Frame {
         step,
         sentence: sentence::describe(&scene),
-        statement: scene.statement(),
+        // The editor has only the main file.
+        statement: scene.statement().filter(|&span| scene.source().header_of(span).is_none()),
         part: opened_part(&scene),
         hovers: hovers(&scene),
         pictures: panes.iter().map(|pane| draw(&scene, pane)).collect(),

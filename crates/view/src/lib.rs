@@ -8,6 +8,7 @@
 //! element that can be clicked carries a [`protocol::Action`] for the page to apply.
 
 mod compiled;
+mod console;
 mod cost;
 mod flow;
 mod frame;
@@ -18,11 +19,12 @@ mod numbers;
 mod scene;
 mod seek;
 mod sentence;
+mod strip;
 mod summary;
 mod table;
 #[cfg(test)]
 mod testing;
 
-pub use frame::frame;
+pub use frame::{frame, frame_of_run};
 pub use seek::seek;
 pub use summary::summary;

@@ -1,18 +1,35 @@
 //! What the page shows of a whole run.
 
+use crate::console::console;
 use crate::geometry::stretches;
+use crate::strip::strip;
 use base::words;
-use engine::Session;
+use engine::{OpenRun, Session, Whole};
 use protocol::Summary;
 use trace::Step;
 
 const MOST_BARS: usize = 120;
 const MOST_PRINTED: usize = 200;
 
-pub fn summary(session: &Session) -> Summary {
+pub fn summary(run: &OpenRun) -> Summary {
+    let mut summary = run.session().map(of_session).unwrap_or_default();
+    summary.strip = strip(run);
+    match &run.whole {
+        Whole::Experiment { session, .. } => {
+            summary.result = session.digest();
+            summary.launch = describe_launch(session);
+        }
+        Whole::Program(program) => {
+            summary.result = Some(program.report().last_lines());
+            summary.console = Some(console(program));
+        }
+    }
+    summary
+}
+
+fn of_session(session: &Session) -> Summary {
     let Session { experiment, program, checked, trace, .. } = session;
     let mut sites = program.kernels.iter().flat_map(|kernel| &kernel.sites);
-    let digest = |outputs| engine::digest(experiment, program, outputs);
     Summary {
         steps: trace.last_step(),
         is_cut_short: trace.is_cut_short,
@@ -21,9 +38,8 @@ pub fn summary(session: &Session) -> Summary {
         bars: bars(session),
         lines: checked.costs.by_line(program),
         has_calls: sites.any(|site| !site.calls.is_empty()),
-        result: checked.outputs.as_ref().map(digest),
-        launch: describe_launch(session),
         printed: checked.printed.iter().take(MOST_PRINTED).cloned().collect(),
+        ..Summary::default()
     }
 }
 

@@ -68,7 +68,7 @@ fn difference_from_sequential(
 
 /// The outputs and the advice, on one line.
 fn describe(session: &Session) -> String {
-    let result = view::summary(session).result.unwrap_or_default();
+    let result = session.digest().unwrap_or_default();
     let mut line = result.replace('\n', "; ");
     for advice in session.findings() {
         line += &format!(" (advice: {})", advice.message);

@@ -1,6 +1,7 @@
-// The CUDA runtime. A launch has ended by the time the host goes on, so streams and events only keep
-// their handles.
-#define CUDART_VERSION 12000
+// The CUDA runtime. A launch has ended by the time the host goes on, so streams and events only
+// keep their handles.
+#define CUDART_VERSION 13000
+#define CUDART_CB
 
 enum cudaError {
     cudaSuccess = 0,
@@ -65,26 +66,31 @@ typedef CUstream_st *cudaStream_t;
 
 template <class T> __host__ cudaError_t __allocate_for(T **pointer, int kind, size_t bytes) {
     *pointer = bytes ? (T *)__service_allocate(NULL, kind, bytes) : (T *)NULL;
-    return *pointer || !bytes ? cudaSuccess : cudaErrorMemoryAllocation;
+    return *pointer || !bytes ? cudaSuccess : cudaPeekAtLastError();
 }
 template <class T> __host__ cudaError_t cudaMalloc(T **pointer, size_t bytes) {
     return __allocate_for(pointer, LIB_DEVICE, bytes);
 }
-template <class T> __host__ cudaError_t cudaMallocManaged(T **pointer, size_t bytes, uint flags = 1) {
+template <class T>
+__host__ cudaError_t cudaMallocManaged(T **pointer, size_t bytes, uint flags = 1) {
     return __allocate_for(pointer, LIB_MANAGED, bytes);
 }
-template <class T> __host__ cudaError_t cudaMallocHost(T **pointer, size_t bytes, uint flags = 0) {
+template <class T>
+__host__ cudaError_t cudaMallocHost(T **pointer, size_t bytes, uint flags = 0) {
     return __allocate_for(pointer, LIB_PINNED, bytes);
 }
 template <class T> __host__ cudaError_t cudaHostAlloc(T **pointer, size_t bytes, uint flags) {
     return __allocate_for(pointer, LIB_PINNED, bytes);
 }
-template <class T> __host__ cudaError_t cudaHostGetDevicePointer(T **pointer, void *host, uint flags) {
+template <class T>
+__host__ cudaError_t cudaHostGetDevicePointer(T **pointer, void *host, uint flags) {
     *pointer = (T *)host;
     return cudaSuccess;
 }
 __host__ cudaError_t cudaFree(void *pointer) { return __service_release(0, LIB_DEVICE, pointer); }
-__host__ cudaError_t cudaFreeHost(void *pointer) { return __service_release(0, LIB_PINNED, pointer); }
+__host__ cudaError_t cudaFreeHost(void *pointer) {
+    return __service_release(0, LIB_PINNED, pointer);
+}
 
 __host__ cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, cudaMemcpyKind kind) {
     return __service_copy(0, to, from, bytes, kind);
@@ -92,8 +98,8 @@ __host__ cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, cudaMe
 __host__ cudaError_t cudaMemset(void *to, int byte, size_t bytes) {
     return __service_fill(0, to, byte, bytes);
 }
-__host__ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind,
-                                     cudaStream_t stream = 0) {
+__host__ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes,
+                                     cudaMemcpyKind kind, cudaStream_t stream = 0) {
     return cudaMemcpy(to, from, bytes, kind);
 }
 __host__ cudaError_t cudaMemsetAsync(void *to, int byte, size_t bytes, cudaStream_t stream = 0) {
@@ -104,14 +110,33 @@ __host__ cudaError_t cudaMemPrefetchAsync(const void *data, size_t bytes, int de
     return cudaSuccess;
 }
 template <class T>
-__host__ cudaError_t cudaMemcpyToSymbol(const T &symbol, const void *from, size_t bytes, size_t offset = 0,
+__host__ cudaError_t cudaMemcpyToSymbol(const T &symbol, const void *from, size_t bytes,
+                                        size_t offset = 0,
                                         cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
     return cudaMemcpy((char *)&symbol + offset, from, bytes, kind);
 }
 template <class T>
-__host__ cudaError_t cudaMemcpyFromSymbol(void *to, const T &symbol, size_t bytes, size_t offset = 0,
+__host__ cudaError_t cudaMemcpyFromSymbol(void *to, const T &symbol, size_t bytes,
+                                          size_t offset = 0,
                                           cudaMemcpyKind kind = cudaMemcpyDeviceToHost) {
     return cudaMemcpy(to, (const char *)&symbol + offset, bytes, kind);
+}
+
+// Rows start at multiples of this many bytes.
+#define LIB_PITCH 512
+template <class T>
+__host__ cudaError_t cudaMallocPitch(T **pointer, size_t *pitch, size_t width, size_t height) {
+    *pitch = (width + LIB_PITCH - 1) / LIB_PITCH * LIB_PITCH;
+    return cudaMalloc(pointer, *pitch * height);
+}
+__host__ cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                                  size_t width, size_t height, cudaMemcpyKind kind) {
+    cudaError_t status = cudaSuccess;
+    for (size_t row = 0; row < height && status == cudaSuccess; row++) {
+        const char *source = (const char *)from + row * from_pitch;
+        status = cudaMemcpy((char *)to + row * to_pitch, source, width, kind);
+    }
+    return status;
 }
 
 // Streams and events.
@@ -124,6 +149,7 @@ struct CUevent_st { double milliseconds; };
 typedef CUevent_st *cudaEvent_t;
 
 __host__ cudaError_t cudaStreamCreate(cudaStream_t *stream) {
+    __service_add_stream(0);
     *stream = (cudaStream_t)malloc(sizeof(CUstream_st));
     return cudaSuccess;
 }
@@ -138,7 +164,7 @@ __host__ cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return cudaDev
 __host__ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, uint flags = 0) {
     return cudaSuccess;
 }
-__host__ cudaError_t cudaEventCreate(cudaEvent_t *event) {
+__host__ cudaError_t cudaEventCreate(cudaEvent_t *event, uint flags = 0) {
     *event = (cudaEvent_t)calloc(1, sizeof(CUevent_st));
     return cudaSuccess;
 }
@@ -159,14 +185,3 @@ __host__ cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start
     *milliseconds = end->milliseconds - start->milliseconds;
     return cudaSuccess;
 }
-
-// There is one device.
-__host__ cudaError_t cudaGetDeviceCount(int *count) {
-    *count = 1;
-    return cudaSuccess;
-}
-__host__ cudaError_t cudaGetDevice(int *device) {
-    *device = 0;
-    return cudaSuccess;
-}
-__host__ cudaError_t cudaSetDevice(int device) { return device == 0 ? cudaSuccess : cudaErrorInvalidDevice; }

@@ -5,6 +5,18 @@ struct FILE { int descriptor; };
 #define stdout ((FILE *)1)
 #define stderr ((FILE *)2)
 
+// From <inttypes.h>.
+#define PRId32 "d"
+#define PRIi32 "i"
+#define PRIu32 "u"
+#define PRIx32 "x"
+#define PRIX32 "X"
+#define PRId64 "ld"
+#define PRIi64 "li"
+#define PRIu64 "lu"
+#define PRIx64 "lx"
+#define PRIX64 "lX"
+
 __host__ size_t fwrite(const void *data, size_t size, size_t count, FILE *stream) {
     __service_write(0, stream, data, size * count);
     return count;

@@ -8,6 +8,7 @@ typedef long ssize_t;
 #define LIB_DEVICE 1
 #define LIB_MANAGED 2
 #define LIB_PINNED 3
+#define LIB_NEW 4
 
 __host__ void *malloc(size_t bytes) { return __service_allocate(NULL, LIB_MALLOC, bytes); }
 __host__ void free(void *pointer) { __service_release(0, LIB_MALLOC, pointer); }
@@ -28,13 +29,26 @@ __host__ void *realloc(void *old, size_t bytes) {
 __host__ void *aligned_alloc(size_t alignment, size_t bytes) { return malloc(bytes); }
 __host__ char *strdup(const char *text) { return strcpy((char *)malloc(strlen(text) + 1), text); }
 
+// What the parser makes of `new` and `delete`.
+template <class T> __host__ T *__new(T value) {
+    T *pointer = (T *)__service_allocate(NULL, LIB_NEW, sizeof(T));
+    *pointer = value;
+    return pointer;
+}
+template <class T> __host__ T *__new_array(size_t count) {
+    T *pointer = (T *)__service_allocate(NULL, LIB_NEW, count * sizeof(T));
+    for (size_t i = 0; i < count; i++) pointer[i] = T();
+    return pointer;
+}
+__host__ void __delete(const void *pointer) { __service_release(0, LIB_NEW, pointer); }
+
 __host__ void exit(int code) { __service_exit(0, code); }
 // The status that a shell gives a process that has aborted.
 __host__ void abort() { exit(134); }
 __host__ char *getenv(const char *name) { return NULL; }
 
-// The additive generator that glibc uses, so that a program prints what it does on Linux: each word
-// is the sum of those 3 and 31 before it, and its lowest bit is dropped.
+// The additive generator that glibc uses, so that a program prints what it does on Linux: each
+// word is the sum of those 3 and 31 before it, and its lowest bit is dropped.
 static uint __random_words[31];
 static int __random_next = -1;
 __host__ uint __random_word() {
@@ -67,7 +81,9 @@ __host__ double drand48() {
     return __rand48_state / 0x1p48;
 }
 
-__host__ int __digit_value(int c) { return isdigit(c) ? c - '0' : isalpha(c) ? tolower(c) - 'a' + 10 : 36; }
+__host__ int __digit_value(int c) {
+    return isdigit(c) ? c - '0' : isalpha(c) ? tolower(c) - 'a' + 10 : 36;
+}
 // The digits of a whole number, which stick at the largest value when there are too many.
 __host__ unsigned long __read_digits(const char *text, char **end, int base, bool *is_negative) {
     const char *at = text;
@@ -97,7 +113,9 @@ __host__ long strtol(const char *text, char **end, int base) {
     if (value > LONG_MAX) return is_negative ? LONG_MIN : LONG_MAX;
     return is_negative ? -value : value;
 }
-__host__ unsigned long strtoull(const char *text, char **end, int base) { return strtoul(text, end, base); }
+__host__ unsigned long strtoull(const char *text, char **end, int base) {
+    return strtoul(text, end, base);
+}
 __host__ long strtoll(const char *text, char **end, int base) { return strtol(text, end, base); }
 __host__ int atoi(const char *text) { return strtol(text, NULL, 10); }
 __host__ long atol(const char *text) { return strtol(text, NULL, 10); }

@@ -1,7 +1,7 @@
-// The host's <string.h> and <ctype.h>. `memcpy` and `memset` are in common.h, since kernels have them.
+// The host's <string.h> and <ctype.h>. `memcpy` and `memset` are in common.h, for kernels too.
 //
 // A library function that is marked __host__ is compiled once and called, like the learner's own.
-// `__service_NAME(like, …)` asks the runtime for something, and gives a result of the type of `like`.
+// `__service_NAME(like, …)` asks the runtime for something. Its result has the type of `like`.
 
 __host__ void *memmove(void *to, const void *from, size_t bytes) {
     __copy_bytes(to, from, bytes);

@@ -99,7 +99,7 @@ impl Lowerer<'_> {
     fn finish(&mut self, parameters: Vec<Reg>, results: Vec<Reg>) -> host::Function {
         let (memories, code) = std::mem::take(&mut self.builder).finish();
         self.builder.memories = memories;
-        host::Function { code, parameters, results }
+        host::Function { code, span: self.frame.function.span, parameters, results }
     }
 
     /// Initialises the globals, calls `main`, and exits with its result.

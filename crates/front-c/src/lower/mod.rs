@@ -26,7 +26,7 @@ mod tests;
 mod variable;
 
 pub use host::lower_host;
-pub use kernel::{lower_for_experiment, lower_for_launch};
+pub use kernel::{Kernels, lower_for_experiment, lower_for_launch};
 
 use crate::ast::Name;
 use crate::layout::Types;

@@ -12,6 +12,7 @@
 //! is therefore kept with its function, or as a [`Declaration::Unread`], for whoever needs that.
 //! [`lacking`] tells valid C++ that cannot be read here from a mistake.
 
+mod allocation;
 mod condition;
 mod cursor;
 mod declaration;

@@ -27,6 +27,8 @@ impl Parser<'_> {
             Ok(self.parenthesised()?.kind)
         } else if self.is_cpp() && self.sees("[") {
             self.lambda()
+        } else if self.sees_allocation() && self.language.rules().has_programs {
+            self.allocation()
         } else if self.sees_allocation() {
             self.unsupported("`new` and `delete`")
         } else if self.is_ispc() && self.eat("launch") {

@@ -149,10 +149,10 @@ mod tests {
             "",
             "let x = f32(lane) << lane;",
             expect![[r#"
-            Compile error: In `f32(lane) << lane`, the left side is `f32` and the right
-              side is `u32`.
-            - line 2, `f32(lane) << lane`
-            Help: Shift an integer, by a count of type `u32`."#]],
+                Compile error: In `f32(lane) << lane`, the left side is `f32` and the right side
+                  is `u32`.
+                - line 2, `f32(lane) << lane`
+                Help: Shift an integer, by a count of type `u32`."#]],
         );
         check(
             "",
@@ -212,10 +212,10 @@ mod tests {
             "var<workgroup> sum: atomic<f32>;",
             "",
             expect![[r#"
-            Compile error: WGSL has atomics only for `i32` and `u32`.
-            - line 1, `atomic<f32>`
-            Help: Scale the values to integers, or keep the float's bits in an
-              `atomic<u32>` and retry with `atomicCompareExchangeWeak`."#]],
+                Compile error: WGSL has atomics only for `i32` and `u32`.
+                - line 1, `atomic<f32>`
+                Help: Scale the values to integers, or keep the float's bits in an `atomic<u32>`
+                  and retry with `atomicCompareExchangeWeak`."#]],
         );
     }
 

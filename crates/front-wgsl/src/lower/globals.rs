@@ -2,27 +2,12 @@
 
 use super::{Frame, Lowerer, Plain, Value};
 use crate::to_span;
-use base::words::{self, Suggestion};
-use front::{Failure, Parameter, Role, override_bits};
+use base::words;
+use front::{Failure, LinkError, Parameter, Role, override_bits};
 use ir::{Access, Binding, Contents, MemoryId, Place, Space, Type};
 use naga::{
     AddressSpace, Expression, GlobalVariable, Handle, Override, ResourceBinding, StorageAccess,
 };
-
-/// The experiment's overrides do not fit the kernel's.
-#[derive(Debug, thiserror::Error)]
-enum OverrideError {
-    #[error("The override `{name}` has no default. Give it a value in `overrides`.")]
-    NotGiven { name: String },
-    #[error("The kernel has no override `{name}`.{suggestion}")]
-    NotDeclared { name: String, suggestion: Suggestion },
-}
-
-impl From<OverrideError> for Failure {
-    fn from(error: OverrideError) -> Failure {
-        error.to_string().into()
-    }
-}
 
 impl Lowerer<'_> {
     /// The value of one of the module's own expressions.
@@ -54,7 +39,7 @@ impl Lowerer<'_> {
             let mut ids = overrides().filter_map(|declared| declared.id);
             if !is_name && !ids.any(|id| given.parse() == Ok(id)) {
                 let suggestion = words::suggestion(given, names());
-                return Err(OverrideError::NotDeclared { name: given.clone(), suggestion }.into());
+                return Err(LinkError::NoSuchOverride { name: given.clone(), suggestion }.into());
             }
         }
         Ok(())
@@ -73,7 +58,7 @@ impl Lowerer<'_> {
         };
         let given_by_name = override_bits(&name, scalar, self.setup)?;
         let Some(bits) = given_by_name.or(given_by_id) else {
-            let default = declared.init.ok_or(OverrideError::NotGiven { name })?;
+            let default = declared.init.ok_or(LinkError::NoOverrideValue(name))?;
             return self.constant(default);
         };
 

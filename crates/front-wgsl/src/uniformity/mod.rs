@@ -156,8 +156,8 @@ mod tests {
                   together, and WGSL cannot be sure that they do.
                 - line 1, `workgroupBarrier`
                 - line 2, `subgroupAdd` 1. this may differ between subgroups
-                - line 2, `subgroupAdd(1u) == 4` 2. so lanes may disagree about
-                  `subgroupAdd(1u) == 4`
+                - line 2, `subgroupAdd(1u) == 4` 2. so lanes may disagree about `subgroupAdd(1u)
+                  == 4`
                 Help: Guard the work, not the barrier: move the barrier out of the branch or
                   loop, and do not return before it."#]],
         );

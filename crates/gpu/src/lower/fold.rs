@@ -1,32 +1,45 @@
-//! Launches a row of workgroups that is longer than the adapter allows.
+//! Launches what one dispatch cannot say: part of a grid, or one longer than the adapter allows.
 //!
-//! The row is cut into several of one width, which are stacked along y. The kernel is rewritten to
-//! work out its place in the original row, and the spare workgroups that fill the last row return
-//! at once.
+//! The workgroups to run are laid out in rows of one width. The kernel is rewritten to work out its
+//! place in the original grid, and the spare workgroups that fill the last row return at once.
 
-use ir::{Builder, Builtin, Inst, Kernel, Label, Op, Stmt, for_each_block_mut};
+use ir::{Builder, Builtin, Inst, Kernel, Label, Op, Reg, Stmt, for_each_block_mut};
+use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Fold {
-    /// The workgroups in the original row.
-    count: u32,
-    width: u32,
+    original: [u32; 3],
+    /// The workgroups to run, counted along the original's x first.
+    first: u32,
+    end: u32,
     rows: u32,
 }
 
 impl Fold {
-    /// `None` if the grid's x fits in `limit`, or if its y is in use.
-    pub fn needed_for([count, y, _]: [u32; 3], limit: u32) -> Option<Fold> {
-        if count <= limit || y != 1 {
+    /// `None` if `workgroups` is all of a grid whose axes fit in `limit`.
+    pub fn needed_for(grid: [u32; 3], workgroups: Range<u32>, limit: u32) -> Option<Fold> {
+        let is_whole = workgroups == (0..grid.iter().product());
+        if is_whole && grid.iter().all(|&axis| axis <= limit) {
             return None;
         }
-        let rows = count.div_ceil(limit);
-        Some(Fold { count, width: count.div_ceil(rows), rows })
+        let rows = (workgroups.len() as u32).div_ceil(limit);
+        Some(Fold { original: grid, first: workgroups.start, end: workgroups.end, rows })
     }
 
     /// The grid to dispatch in place of the original.
-    pub fn grid(self, [_, _, z]: [u32; 3]) -> [u32; 3] {
-        [self.width, self.rows, z]
+    pub fn grid(self) -> [u32; 3] {
+        [(self.end - self.first).div_ceil(self.rows), self.rows, 1]
+    }
+
+    /// The position along `axis` of the original's workgroup with this `index`.
+    fn coordinate(self, builder: &mut Builder, index: Reg, axis: usize) -> Reg {
+        let per_step: u32 = self.original[..axis].iter().product();
+        let is_outermost = self.original[axis + 1..].iter().all(|&later| later == 1);
+        let mut steps = index;
+        if per_step > 1 {
+            steps = builder.with(Op::Div, index, per_step);
+        }
+        if is_outermost { steps } else { builder.with(Op::Rem, steps, self.original[axis]) }
     }
 
     /// The kernel to dispatch in place of `original`.
@@ -36,22 +49,20 @@ impl Fold {
 
         let column = builder.builtin(Builtin::WorkgroupId(0));
         let row = builder.builtin(Builtin::WorkgroupId(1));
-        let width = builder.u32(self.width);
-        let position = builder.multiply_add(row, width, column);
-        let zero = builder.u32(0);
-        let one = builder.u32(1);
-        let count = builder.u32(self.count);
-        let is_spare = builder.binary(Op::Ge, position, count);
+        let width = builder.u32(self.grid()[0]);
+        let within = builder.multiply_add(row, width, column);
+        let index = builder.with(Op::Add, within, self.first);
+        let is_spare = builder.with(Op::Ge, index, self.end);
         builder.branch(is_spare, vec![Stmt::Exit(Label::KERNEL)], vec![]);
+        let position = [0, 1, 2].map(|axis| self.coordinate(&mut builder, index, axis));
+        let counts = self.original.map(|count| builder.u32(count));
 
         for_each_block_mut(&mut body, &mut |block| {
             for stmt in block {
                 let Stmt::Inst(Inst::Builtin { to, builtin }, span) = *stmt else { continue };
                 let value = match builtin {
-                    Builtin::WorkgroupId(0) => position,
-                    Builtin::WorkgroupId(1) => zero,
-                    Builtin::WorkgroupCount(0) => count,
-                    Builtin::WorkgroupCount(1) => one,
+                    Builtin::WorkgroupId(axis) => position[axis],
+                    Builtin::WorkgroupCount(axis) => counts[axis],
                     _ => continue,
                 };
                 *stmt = Stmt::Inst(Inst::Compute { to, op: Op::Copy, args: [value; 3] }, span);
@@ -70,12 +81,12 @@ mod tests {
     use ir::{Builtin, Scalar, Space};
 
     #[test]
-    fn only_one_long_row_is_folded() {
-        let folded = |grid| Fold::needed_for(grid, 100).map(|fold| fold.grid(grid));
-        assert_eq!(folded([100, 1, 1]), None);
-        assert_eq!(folded([101, 2, 1]), None);
-        assert_eq!(folded([101, 1, 7]), Some([51, 2, 7]));
-        assert_eq!(folded([300, 1, 1]), Some([100, 3, 1]));
+    fn only_a_part_or_a_long_grid_is_folded() {
+        let folded = |grid, workgroups| Fold::needed_for(grid, workgroups, 100).map(Fold::grid);
+        assert_eq!(folded([100, 100, 1], 0..10_000), None);
+        assert_eq!(folded([100, 1, 1], 98..100), Some([2, 1, 1]));
+        assert_eq!(folded([1, 101, 1], 0..101), Some([51, 2, 1]));
+        assert_eq!(folded([300, 1, 1], 0..300), Some([100, 3, 1]));
     }
 
     #[test]
@@ -86,7 +97,7 @@ mod tests {
             let place = element(builder, "counts", Space::Buffer, Scalar::U32, position);
             builder.store(&place, &[count]);
         });
-        let fold = Fold::needed_for([101, 1, 1], 100).unwrap();
+        let fold = Fold::needed_for([101, 1, 1], 0..101, 100).unwrap();
         check_kernel(
             &program,
             &fold.kernel(&program.kernels[0]),

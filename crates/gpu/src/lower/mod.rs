@@ -22,7 +22,7 @@ use exchange::Exchange;
 use ir::converge::converge;
 use ir::simplify::{Aim, Names, remove_dead_code, simplify};
 use ir::uniformity::{Among, Uniformity};
-use ir::{Builder, Inst, Kernel, Memory, Program, Stmt, for_each_block_mut};
+use ir::{Builder, Inst, Kernel, Memory, Program, Stmt, for_each_block_mut, validate};
 use words::Words;
 
 pub struct Lowered {
@@ -39,6 +39,7 @@ pub fn lower(program: &Program, kernel: &Kernel) -> Result<Lowered, Refusal> {
 
     let mut exchange = Exchange::new(program.subgroup_size);
     rewrite(&mut builder, &mut |builder, inst| exchange.replace(builder, inst))?;
+    validate::after("exchanging", &builder.kernel, &builder.memories);
 
     if Uniformity::new(&builder.kernel, &builder.memories, Among::Workgroup).has_divergent_barrier {
         // A gang's shuffle can read a lane that is switched off, so that lane must store too.
@@ -50,6 +51,7 @@ pub fn lower(program: &Program, kernel: &Kernel) -> Result<Lowered, Refusal> {
     rewrite(&mut builder, &mut |builder, inst| words.replace(builder, inst))?;
 
     remove_dead_code(&mut builder.kernel);
+    validate::after("splitting into words", &builder.kernel, &builder.memories);
     Ok(Lowered { kernel: builder.kernel, memories: builder.memories, names })
 }
 

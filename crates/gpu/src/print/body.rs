@@ -5,11 +5,11 @@
 //! takes the expression in. A statement might change what a pending expression reads, so those
 //! still pending when one is printed get their `let`s before it.
 
-use super::Line;
 use super::arrays::Array;
 use super::expression::{Expression, type_name};
 use super::helpers;
 use super::names::Namer;
+use super::{Line, PARAMETERS};
 use crate::Refusal;
 use base::source::Span;
 use ir::simplify::Names;
@@ -25,6 +25,7 @@ pub struct Body {
     pub variables: Vec<String>,
     pub lines: Vec<Line>,
     pub called_helpers: FxHashSet<&'static str>,
+    pub read_parameters: FxHashSet<&'static str>,
 }
 
 pub struct Printer<'a> {
@@ -116,13 +117,18 @@ impl<'a> Printer<'a> {
         self.body.lines.push((format!("{margin}{text}"), span));
     }
 
-    /// The text of an expression that is about to be printed. Notes the helpers that it calls.
+    /// The text of an expression that is about to be printed. Notes what it calls and reads.
     pub fn text(&mut self, expression: &Expression) -> String {
         expression.for_each_part(&mut |part| {
             if let Expression::Call { function, .. } = part
                 && let Some(helper) = helpers::find(function)
             {
                 self.body.called_helpers.insert(helper.name);
+            }
+            if let Expression::Atom(name) = part
+                && let Some(parameter) = PARAMETERS.iter().find(|parameter| parameter.name == name)
+            {
+                self.body.read_parameters.insert(parameter.name);
             }
         });
         expression.to_string()

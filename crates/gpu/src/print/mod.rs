@@ -95,12 +95,11 @@ pub fn print(program: &Program, kernel: &Kernel) -> Result<Printed, Refusal> {
     Ok(Printed { lines, bindings })
 }
 
-/// Declares the parameters whose names the body mentions. A longer name that holds one, such as
-/// `my_lane_id`, brings in a parameter that nothing reads, which does no harm.
+/// Declares the parameters that the body reads.
 fn parameters_for(body: &Body) -> Vec<String> {
     let mut declarations = vec![];
     for Parameter { builtin, name, ty } in PARAMETERS {
-        if body.lines.iter().any(|(line, _)| line.contains(name)) {
+        if body.read_parameters.contains(name) {
             declarations.push(format!("@builtin({builtin}) {name}: {ty}"));
         }
     }

@@ -14,7 +14,7 @@ pub use launch::{Argument, LaunchSite, PointerParameter, Shape};
 pub use service::{Allocator, Service};
 
 use crate::{Kernel, Memory, MemoryId, Reg};
-use base::source::Source;
+use base::source::{Source, Span};
 
 #[derive(Clone, Debug, Default)]
 pub struct HostProgram {
@@ -30,6 +30,8 @@ pub struct HostProgram {
 #[derive(Clone, Debug)]
 pub struct Function {
     pub code: Kernel,
+    /// That of its name. Empty in the library.
+    pub span: Span,
     /// The variables that hold its arguments when it begins.
     pub parameters: Vec<Reg>,
     /// The variables that hold its result when it ends.

@@ -14,6 +14,8 @@ pub enum Service {
     Fill,
     /// Waits for the device, and gives an error code.
     Synchronise,
+    /// Says that the program has made a stream.
+    AddStream,
     /// `(is_cleared)` gives the code of the last error.
     LastError,
     /// `(format, values…)` gives how many bytes it printed, as do the next three.
@@ -48,6 +50,7 @@ impl Service {
             "copy" => Service::Copy,
             "fill" => Service::Fill,
             "synchronise" => Service::Synchronise,
+            "add_stream" => Service::AddStream,
             "last_error" => Service::LastError,
             "write" => Service::Write,
             "read_number" => Service::ReadNumber,
@@ -65,9 +68,15 @@ pub enum Allocator {
     Device,
     Managed,
     Pinned,
+    New,
 }
 
 impl Allocator {
+    /// Whether it is one of the CUDA runtime's, all of whose memory a kernel can reach.
+    pub fn is_runtimes(self) -> bool {
+        !matches!(self, Allocator::Malloc | Allocator::New)
+    }
+
     /// As the library numbers them.
     pub fn numbered(number: u64) -> Option<Allocator> {
         match number {
@@ -75,6 +84,7 @@ impl Allocator {
             1 => Some(Allocator::Device),
             2 => Some(Allocator::Managed),
             3 => Some(Allocator::Pinned),
+            4 => Some(Allocator::New),
             _ => None,
         }
     }

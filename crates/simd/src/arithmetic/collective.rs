@@ -4,8 +4,9 @@
 
 use super::Operand;
 use crate::emitter::{Emitter, LANES_PER_VECTOR, Scratch};
-use crate::scalar::{self, at, value_type};
 use ir::{Collective, Op, Reg};
+use wasm::Scalars;
+use wasm::scalar::{self, at, value_type};
 
 impl Emitter<'_> {
     /// `source` is the lane that a shuffle reads.
@@ -52,8 +53,8 @@ impl Emitter<'_> {
 
     fn accumulate(&mut self, total: u32, combiner: Op, value: Reg, lane: u32) {
         let ty = self.kernel.ty(value);
-        let so_far = Operand::Local(total);
-        self.push_computed(combiner, ty, ty, [so_far, Operand::Lane(value, lane), so_far]);
+        let so_far = Operand::Local(total, ty);
+        self.push_computed(combiner, ty, [so_far, Operand::Lane(value, lane), so_far]);
         self.set_if_active(total, lane);
     }
 
@@ -87,7 +88,7 @@ impl Emitter<'_> {
         let by_vectors = ty.size() == 4;
         let lanes_at_once = if by_vectors { LANES_PER_VECTOR } else { 1 };
         for lane in (0..self.lanes).step_by(lanes_at_once as usize) {
-            let place = at(self.exchange + lane * slot_bytes);
+            let place = at(lane * slot_bytes);
             self.code().i32_const(0);
             self.add_area();
             if by_vectors {
@@ -104,7 +105,7 @@ impl Emitter<'_> {
             emitter.code().i32_const(last_lane).i32_and();
             emitter.code().i32_const(slot_bytes.ilog2() as i32).i32_shl();
             emitter.add_area();
-            emitter.load_scalar(ty, at(emitter.exchange));
+            emitter.load_scalar(ty, at(0));
         });
     }
 }

@@ -1,8 +1,9 @@
 //! The SIMD128 instructions for four lanes of 32 bits. A true `bool` is all ones.
 
-use crate::scalar::{Opcode, opcodes};
 use ir::Scalar::{Bool, F32, I32, U32};
 use ir::{Op, Scalar};
+use wasm::opcodes;
+use wasm::scalar::Opcode;
 
 /// The instructions that take every operand of `op` as a vector, if SIMD128 has them.
 pub(super) fn vector_opcode(op: Op, ty: Scalar, to: Scalar) -> Option<Opcode> {

@@ -4,9 +4,9 @@
 //! whatever its home. So an instruction need only choose which of the two suits it.
 
 use super::{Emitter, MASK};
-use crate::scalar::{self, value_type};
 use ir::uniformity::Shape;
 use ir::{Reg, Scalar};
+use wasm::scalar::{self, value_type};
 use wasm_encoder::ValType;
 
 pub const LANES_PER_VECTOR: u32 = 4;

@@ -4,8 +4,7 @@
 //! spread over modules by topic; those named `push_…` leave one value on wasm's stack.
 //!
 //! Besides the buffers, the function uses an *area* of memory: room for shuffles, then the
-//! workgroup's memories, then spilled registers. Addresses are those of the first thread's area,
-//! and other threads add an offset.
+//! workgroup's memories, then spilled registers. Each thread has its own.
 
 mod home;
 #[cfg(test)]
@@ -14,22 +13,23 @@ mod tests;
 pub use home::{Home, LANES_PER_VECTOR, lanes_constant};
 
 use crate::control::Target;
+use crate::launch::BUFFER_BASES;
 use crate::prepare::Prepared;
-use crate::scalar::at;
-use crate::{regions, reserve};
+use crate::{GUARD, regions, reserve};
 use base::limits;
 use base::source::Span;
-use ir::{Builtin, Contents, Inst, Kernel, Reg, Space, Stmt, for_each_stmt};
+use ir::{Builtin, Contents, Inst, Kernel, MemoryId, Reg, Space, Stmt, for_each_stmt};
 use rustc_hash::FxHashMap;
+use wasm::scalar::at;
 use wasm_encoder::{Function, InstructionSink, Ordering, ValType};
 
 /// Three parameters: the grid's size.
 const WORKGROUP_COUNT: u32 = 0;
 /// Three parameters: the workgroup's position in the grid.
 const WORKGROUP_ID: u32 = 3;
-/// The last parameter: the offset of this thread's area.
-pub const AREA: u32 = 6;
-const PARAMETERS: u32 = 7;
+/// The last parameter: the address of this thread's area.
+const AREA: u32 = 6;
+pub const PARAMETERS: u32 = 7;
 /// The local with the index of the chunk's first lane.
 pub const FIRST_LANE: u32 = PARAMETERS;
 /// The local with what is left of the budget for loops.
@@ -37,7 +37,9 @@ pub const FUEL: u32 = PARAMETERS + 1;
 /// The first of the vectors that are all ones in the active lanes.
 pub const MASK: u32 = PARAMETERS + 2;
 
-/// Shuffles go through this many bytes: eight for each lane of the widest subgroup.
+/// Keeps the areas of two threads off the same cache lines.
+const AREA_ALIGNMENT: u32 = 128;
+/// Shuffles go through the start of the area: eight bytes for each lane of the widest subgroup.
 const EXCHANGE_BYTES: u32 = 512;
 
 pub struct Emitter<'a> {
@@ -47,10 +49,7 @@ pub struct Emitter<'a> {
     pub lanes: u32,
     /// The vectors that a chunk fills: none, for a chunk of one lane.
     pub vectors: u32,
-    /// Where each memory starts, by its id.
-    pub addresses: Vec<u32>,
-    /// Where the room for shuffles starts.
-    pub exchange: u32,
+    pub placements: FxHashMap<MemoryId, Placement>,
     /// Where the area ends so far.
     pub top: u32,
     /// The source of each loop in the module.
@@ -66,6 +65,13 @@ pub struct Emitter<'a> {
     homes: FxHashMap<Reg, Home>,
     scratch: FxHashMap<(ValType, Scratch), u32>,
     origins: Vec<(u32, Span)>,
+}
+
+/// A memory starts `offset` bytes past the address in a local. The offset is at least a guard's.
+#[derive(Clone, Copy)]
+pub struct Placement {
+    pub base_local: u32,
+    pub offset: u32,
 }
 
 /// The jobs of locals that hold nothing from one IR instruction to the next.
@@ -93,24 +99,23 @@ pub enum Scratch {
 
 pub struct Emitted {
     pub function: Function,
-    /// Where the first thread's area ends.
-    pub top: u32,
+    pub area_bytes: u32,
+    /// Those whose addresses it reads from the launch's record, in order.
+    pub buffers: Vec<MemoryId>,
     /// The source of the code from each offset on.
     pub origins: Vec<(u32, Span)>,
     /// Whether a browser will compile it.
     pub is_within_limits: bool,
 }
 
-/// `buffers` has the address of each buffer by its id, and the area starts at `top`.
-pub fn emit(prepared: &Prepared, buffers: &[u32], top: u32, loops: &mut Vec<Span>) -> Emitted {
+pub fn emit(prepared: &Prepared, loops: &mut Vec<Span>) -> Emitted {
     let mut emitter = Emitter {
         prepared,
         kernel: &prepared.kernel,
         lanes: prepared.chunk,
         vectors: prepared.chunk / LANES_PER_VECTOR,
-        addresses: buffers.to_vec(),
-        exchange: top,
-        top: top + EXCHANGE_BYTES,
+        placements: FxHashMap::default(),
+        top: EXCHANGE_BYTES,
         loops,
         is_full: true,
         depth: 0,
@@ -125,7 +130,7 @@ pub fn emit(prepared: &Prepared, buffers: &[u32], top: u32, loops: &mut Vec<Span
     emitter.new_locals(ValType::I32, 2);
     emitter.new_locals(ValType::V128, emitter.vectors);
     emitter.code().i32_const(limits::SIMD_ITERATIONS as i32).local_set(FUEL);
-    emitter.place_workgroup_memories();
+    let buffers = emitter.place_memories();
     regions::emit_workgroup(&mut emitter);
     // A result of zero says that no loop ran out of budget.
     emitter.code().i32_const(0).end();
@@ -133,7 +138,8 @@ pub fn emit(prepared: &Prepared, buffers: &[u32], top: u32, loops: &mut Vec<Span
     let is_within_limits = emitter.is_within_limits();
     let mut function = Function::new_with_locals_types(emitter.locals);
     function.raw(emitter.bytes);
-    Emitted { function, top: emitter.top, origins: emitter.origins, is_within_limits }
+    let area_bytes = emitter.top.next_multiple_of(AREA_ALIGNMENT);
+    Emitted { function, area_bytes, buffers, origins: emitter.origins, is_within_limits }
 }
 
 impl Emitter<'_> {
@@ -164,9 +170,7 @@ impl Emitter<'_> {
 
     /// Moves the address on the stack into this thread's area.
     pub fn add_area(&mut self) {
-        if self.prepared.is_threaded {
-            self.code().local_get(AREA).i32_add();
-        }
+        self.code().local_get(AREA).i32_add();
     }
 
     fn is_within_limits(&self) -> bool {
@@ -180,18 +184,27 @@ impl Emitter<'_> {
         locals <= limits::SIMD_LOCALS && locals * branches <= limits::SIMD_LOCALS_AT_BRANCHES
     }
 
-    fn place_workgroup_memories(&mut self) {
-        self.addresses.resize(self.prepared.memories.len(), 0);
+    /// Returns the buffers.
+    fn place_memories(&mut self) -> Vec<MemoryId> {
+        let mut buffers = vec![];
         for id in self.kernel.memories() {
             let memory = &self.prepared.memories[id.index()];
-            if memory.space == Space::Workgroup {
-                let start = reserve(&mut self.top, memory.size);
-                self.addresses[id.index()] = start;
+            let placement = if memory.space == Space::Buffer {
+                let base_local = self.new_locals(ValType::I32, 1);
+                let in_record = at(BUFFER_BASES + 4 * buffers.len() as u32);
+                self.code().i32_const(0).i32_load(in_record).local_set(base_local);
+                buffers.push(id);
+                Placement { base_local, offset: GUARD }
+            } else {
+                let offset = reserve(&mut self.top, memory.size);
                 if memory.contents == Contents::Zeros {
-                    self.clear(start, memory.size);
+                    self.clear(offset, memory.size);
                 }
-            }
+                Placement { base_local: AREA, offset }
+            };
+            self.placements.insert(id, placement);
         }
+        buffers
     }
 
     /// `memory.fill` is a call out of the module, which takes longer than clearing a small tile.

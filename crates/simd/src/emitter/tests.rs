@@ -100,7 +100,7 @@ fn arithmetic_takes_a_vector_at_a_time() {
         Mode::PLAIN,
         square,
         expect![[r#"
-            local.get 14, local.get 14, i32x4.mul, local.set 16
+            local.get 15, local.get 15, i32x4.mul, local.set 17
         "#]],
     );
 }
@@ -112,8 +112,8 @@ fn a_division_cannot_trap() {
         ONE_LANE,
         divide,
         expect![[r#"
-            i32.const 100, local.get 13, i32.const 1, local.get 13, select, i32.div_u,
-                local.set 14
+            i32.const 100, local.get 14, i32.const 1, local.get 14, i32.const 0, i32.ne,
+                select, i32.div_u, local.set 15
         "#]],
     );
 }
@@ -125,9 +125,9 @@ fn what_wasm_lacks_is_a_call() {
         ONE_LANE,
         reverse,
         expect![[r#"
-            i32.const 394780, local.get 13, i64.extend_i32_u, local.get 13,
-                i64.extend_i32_u, local.get 13, i64.extend_i32_u, call 0, i32.wrap_i64,
-                local.set 14
+            i32.const 394780, local.get 14, i64.extend_i32_u, local.get 14,
+                i64.extend_i32_u, local.get 14, i64.extend_i32_u, call 0, i32.wrap_i64,
+                local.set 15
         "#]],
     );
 }
@@ -140,12 +140,12 @@ fn a_reduction_goes_lane_by_lane() {
         Mode::PLAIN,
         sum,
         expect![[r#"
-            i32.const 0, local.set 16
-            local.get 16, local.get 14, i32x4.extract_lane 0, i32.add, local.set 16
-            local.get 16, local.get 14, i32x4.extract_lane 1, i32.add, local.set 16
-            local.get 16, local.get 14, i32x4.extract_lane 2, i32.add, local.set 16
-            local.get 16, local.get 14, i32x4.extract_lane 3, i32.add, local.set 16
-            local.get 16, local.set 17
+            i32.const 0, local.set 17
+            local.get 17, local.get 15, i32x4.extract_lane 0, i32.add, local.set 17
+            local.get 17, local.get 15, i32x4.extract_lane 1, i32.add, local.set 17
+            local.get 17, local.get 15, i32x4.extract_lane 2, i32.add, local.set 17
+            local.get 17, local.get 15, i32x4.extract_lane 3, i32.add, local.set 17
+            local.get 17, local.set 18
         "#]],
     );
 }
@@ -157,16 +157,17 @@ fn a_gather_is_clamped() {
         Mode::PLAIN,
         gather,
         expect![[r#"
-            local.get 14, v128.const i32x4 4 4 4 4, i32x4.mul, local.set 16
-            local.get 16, v128.const i32x4 256 256 256 256, i32x4.min_u, local.set 17
-            local.get 17, i32x4.extract_lane 0, v128.load32_zero offset=8320,
-                local.set 15
-            local.get 17, i32x4.extract_lane 1, local.get 15,
-                v128.load32_lane offset=8320 1, local.set 15
-            local.get 17, i32x4.extract_lane 2, local.get 15,
-                v128.load32_lane offset=8320 2, local.set 15
-            local.get 17, i32x4.extract_lane 3, local.get 15,
-                v128.load32_lane offset=8320 3, local.set 18
+            local.get 15, v128.const i32x4 4 4 4 4, i32x4.mul, local.set 17
+            local.get 17, v128.const i32x4 256 256 256 256, i32x4.min_u, local.get 10,
+                i32x4.splat, i32x4.add, local.set 18
+            local.get 18, i32x4.extract_lane 0, v128.load32_zero offset=8192,
+                local.set 16
+            local.get 18, i32x4.extract_lane 1, local.get 16,
+                v128.load32_lane offset=8192 1, local.set 16
+            local.get 18, i32x4.extract_lane 2, local.get 16,
+                v128.load32_lane offset=8192 2, local.set 16
+            local.get 18, i32x4.extract_lane 3, local.get 16,
+                v128.load32_lane offset=8192 3, local.set 19
         "#]],
     );
 }
@@ -179,10 +180,10 @@ fn a_contiguous_store_in_bounds_is_one_instruction() {
     check(
         build,
         expect![[r#"
-            local.get 11, i32.const 4, i32.mul, local.set 12
-            local.get 12, local.set 13
-            local.get 13, local.get 11, i32x4.splat, v128.const i32x4 0 1 2 3, i32x4.add,
-                v128.store offset=8320
+            local.get 12, i32.const 4, i32.mul, local.set 13
+            local.get 13, local.get 10, i32.add, local.set 14
+            local.get 14, local.get 12, i32x4.splat, v128.const i32x4 0 1 2 3, i32x4.add,
+                v128.store offset=8192
             end
         "#]],
     );
@@ -199,10 +200,10 @@ fn an_atomic_on_one_thread_is_a_load_and_a_store() {
         ONE_LANE,
         add,
         expect![[r#"
-            i32.const 0, local.set 12
-            local.get 12, local.get 12, i32.load offset=8320, local.set 14
-            local.get 14, local.get 13, i32.add, i32.store offset=8320
-            local.get 14, local.set 15
+            i32.const 0, local.get 9, i32.add, local.set 13
+            local.get 13, local.get 13, i32.load offset=8192, local.set 15
+            local.get 15, local.get 14, i32.add, i32.store offset=8192
+            local.get 15, local.set 16
         "#]],
     );
 }
@@ -220,12 +221,13 @@ fn a_uniform_branch_is_a_wasm_branch() {
     check(
         build,
         expect![[r#"
-            local.get 11, if
+            local.get 12, if
             block
-            local.get 10, i32.const 4, i32.mul, local.set 13
-            local.get 13, i32.const 0, i32.add, local.tee 14, i32.const 256,
-                local.get 14, i32.const 256, i32.lt_u, select, local.set 14
-            local.get 14, local.get 10, i32.store offset=8320
+            local.get 11, i32.const 4, i32.mul, local.set 14
+            local.get 14, i32.const 0, i32.add, local.tee 15, i32.const 256,
+                local.get 15, i32.const 256, i32.lt_u, select, local.get 10, i32.add,
+                local.set 15
+            local.get 15, local.get 11, i32.store offset=8192
             end
             else
             block
@@ -247,19 +249,19 @@ fn a_varying_branch_masks_its_store() {
     check(
         build,
         expect![[r#"
-            local.get 9, local.set 13
-            local.get 9, local.get 12, v128.andnot, local.set 14
-            local.get 9, local.get 12, v128.and, local.set 9
+            local.get 9, local.set 14
+            local.get 9, local.get 13, v128.andnot, local.set 15
+            local.get 9, local.get 13, v128.and, local.set 9
             block
             local.get 9, v128.any_true, i32.eqz, br_if 0
-            local.get 11, i32.const 4, i32.mul, local.set 15
-            local.get 15, local.set 16
-            local.get 16, local.get 11, i32x4.splat, v128.const i32x4 0 1 2 3, i32x4.add,
-                local.get 16, v128.load offset=8320, local.get 9, v128.bitselect,
-                v128.store offset=8320
+            local.get 12, i32.const 4, i32.mul, local.set 16
+            local.get 16, local.get 10, i32.add, local.set 17
+            local.get 17, local.get 12, i32x4.splat, v128.const i32x4 0 1 2 3, i32x4.add,
+                local.get 17, v128.load offset=8192, local.get 9, v128.bitselect,
+                v128.store offset=8192
             end
+            local.get 15, local.set 9
             local.get 14, local.set 9
-            local.get 13, local.set 9
             end
         "#]],
     );
@@ -281,20 +283,20 @@ fn a_varying_loop_runs_until_all_lanes_are_idle() {
     check(
         build,
         expect![[r#"
-            local.get 9, local.set 12
+            local.get 9, local.set 13
             block
             loop
-            local.get 11, i32.const 4, i32.mul, local.set 13
-            local.get 13, local.set 14
-            local.get 14, v128.load offset=8320, local.set 15
-            local.get 15, v128.const i32x4 0 0 0 0, i32x4.eq, local.set 17
-            local.get 9, local.get 17, v128.andnot, local.set 9
+            local.get 12, i32.const 4, i32.mul, local.set 14
+            local.get 14, local.get 10, i32.add, local.set 15
+            local.get 15, v128.load offset=8192, local.set 16
+            local.get 16, v128.const i32x4 0 0 0 0, i32x4.eq, local.set 18
+            local.get 9, local.get 18, v128.andnot, local.set 9
             local.get 9, v128.any_true, i32.eqz, br_if 1
             local.get 8, i32.const 1, i32.sub, local.tee 8, i32.const 0, i32.gt_s,
                 br_if 0
             end
             i32.const 1, return, end
-            local.get 12, local.set 9
+            local.get 13, local.set 9
             end
         "#]],
     );
@@ -312,12 +314,13 @@ fn across_a_barrier_a_loaded_word_is_spilled_and_the_lane_index_recomputed() {
     check(
         build,
         expect![[r#"
-            local.get 11, i32.const 4, i32.mul, local.set 12
-            local.get 12, local.set 13
-            local.get 13, v128.load offset=8320, local.set 14
+            local.get 12, i32.const 4, i32.mul, local.set 13
+            local.get 13, local.get 10, i32.add, local.set 14
+            local.get 14, v128.load offset=8192, local.set 15
             end
-            local.get 7, i32.const 2, i32.shl, local.get 14, v128.store offset=17280
-            local.get 7, i32.const 4, i32.add, local.tee 7, local.get 10, i32.lt_u,
+            local.get 7, i32.const 2, i32.shl, local.get 6, i32.add, local.get 15,
+                v128.store offset=512
+            local.get 7, i32.const 4, i32.add, local.tee 7, local.get 11, i32.lt_u,
                 br_if 0
             end
             local.get 8, i32.const 1, i32.sub, local.set 8
@@ -326,15 +329,16 @@ fn across_a_barrier_a_loaded_word_is_spilled_and_the_lane_index_recomputed() {
             block
             end
             i32.const 0, local.set 7
-            i32.const 4, local.set 16
+            i32.const 4, local.set 17
             loop
             v128.const i32x4 -1 -1 -1 -1, local.set 9
-            local.get 7, local.set 11
-            local.get 7, i32.const 2, i32.shl, v128.load offset=17280, local.set 14
+            local.get 7, local.set 12
+            local.get 7, i32.const 2, i32.shl, local.get 6, i32.add,
+                v128.load offset=512, local.set 15
             block
-            local.get 11, i32.const 4, i32.mul, local.set 17
-            local.get 17, local.set 13
-            local.get 13, local.get 14, v128.store offset=8320
+            local.get 12, i32.const 4, i32.mul, local.set 18
+            local.get 18, local.get 10, i32.add, local.set 14
+            local.get 14, local.get 15, v128.store offset=8192
             end
         "#]],
     );
@@ -356,10 +360,10 @@ fn a_bound_between_chunks_shortens_their_loop_and_needs_no_mask() {
         64,
         build,
         expect![[r#"
-            i32.const 0, local.set 15
-            local.get 15, i32.const 0, i32.store offset=8320
+            i32.const 0, local.get 13, i32.add, local.set 16
+            local.get 16, i32.const 0, i32.store offset=8192
             end
-            local.get 7, i32.const 16, i32.add, local.tee 7, local.get 13, i32.lt_u,
+            local.get 7, i32.const 16, i32.add, local.tee 7, local.get 14, i32.lt_u,
                 br_if 0
             end
             local.get 8, i32.const 4, i32.sub, local.set 8
@@ -368,26 +372,26 @@ fn a_bound_between_chunks_shortens_their_loop_and_needs_no_mask() {
             block
             end
             i32.const 0, local.set 7
-            i32.const 64, local.set 16
-            i32.const 16, i32.const 0, i32.add, local.get 16, i32.const 16, local.get 16,
-                i32.lt_u, select, local.set 16
+            i32.const 64, local.set 17
+            i32.const 16, i32.const 0, i32.add, local.get 17, i32.const 16, local.get 17,
+                i32.lt_u, select, local.set 17
             loop
             v128.const i32x4 -1 -1 -1 -1, local.set 9
             v128.const i32x4 -1 -1 -1 -1, local.set 10
             v128.const i32x4 -1 -1 -1 -1, local.set 11
             v128.const i32x4 -1 -1 -1 -1, local.set 12
-            local.get 7, local.set 14
+            local.get 7, local.set 15
             block
-            local.get 14, i32x4.splat, v128.const i32x4 0 1 2 3, i32x4.add,
-                v128.const i32x4 16 16 16 16, i32x4.lt_u, local.set 17
-            local.get 14, i32x4.splat, v128.const i32x4 4 5 6 7, i32x4.add,
+            local.get 15, i32x4.splat, v128.const i32x4 0 1 2 3, i32x4.add,
                 v128.const i32x4 16 16 16 16, i32x4.lt_u, local.set 18
-            local.get 14, i32x4.splat, v128.const i32x4 8 9 10 11, i32x4.add,
+            local.get 15, i32x4.splat, v128.const i32x4 4 5 6 7, i32x4.add,
                 v128.const i32x4 16 16 16 16, i32x4.lt_u, local.set 19
-            local.get 14, i32x4.splat, v128.const i32x4 12 13 14 15, i32x4.add,
+            local.get 15, i32x4.splat, v128.const i32x4 8 9 10 11, i32x4.add,
                 v128.const i32x4 16 16 16 16, i32x4.lt_u, local.set 20
-            i32.const 0, local.set 15
-            local.get 15, i32.const 0, i32.store offset=8320
+            local.get 15, i32x4.splat, v128.const i32x4 12 13 14 15, i32x4.add,
+                v128.const i32x4 16 16 16 16, i32x4.lt_u, local.set 21
+            i32.const 0, local.get 13, i32.add, local.set 16
+            local.get 16, i32.const 0, i32.store offset=8192
             end
         "#]],
     );

@@ -8,9 +8,9 @@
 //! rest of the chunk.
 
 use crate::GUARD;
-use crate::emitter::{AREA, Emitter, LANES_PER_VECTOR, MASK, Scratch, lanes_constant};
-use crate::scalar::at;
+use crate::emitter::{Emitter, LANES_PER_VECTOR, MASK, Placement, Scratch, lanes_constant};
 use ir::{Address, Memory, Space};
+use wasm::scalar::at;
 use wasm_encoder::{MemArg, ValType};
 
 const WIDEST_SCALAR: u32 = 8;
@@ -71,16 +71,14 @@ impl Emitter<'_> {
             self.code().i32_const(lead as i32).i32_add().local_tee(local).i32_const(end);
             self.code().local_get(local).i32_const(end).i32_lt_u().select();
         }
-        if !self.is_contested(address) {
-            self.add_area();
-        }
-        self.code().local_set(local);
-        let base = self.addresses[address.memory.index()] - lead;
-        Some(Addresses::Strided { local, base, stride })
+        let Placement { base_local, offset } = self.placements[&address.memory];
+        self.code().local_get(base_local).i32_add().local_set(local);
+        Some(Addresses::Strided { local, base: offset - lead, stride })
     }
 
     fn scattered(&mut self, address: &Address, diverts_idle_lanes: bool) -> Addresses {
         let size = self.memory(address).size;
+        let Placement { base_local, offset } = self.placements[&address.memory];
         for vector in 0..self.vectors {
             let local = self.scratch(ValType::V128, Scratch::Offsets(vector));
             self.push_vector(address.offset, vector);
@@ -91,12 +89,9 @@ impl Emitter<'_> {
                 let dump = lanes_constant(|_| size + DUMP);
                 self.code().v128_const(dump).local_get(MASK + vector).v128_bitselect();
             }
-            if self.prepared.is_threaded && !self.is_contested(address) {
-                self.code().local_get(AREA).i32x4_splat().i32x4_add();
-            }
-            self.code().local_set(local);
+            self.code().local_get(base_local).i32x4_splat().i32x4_add().local_set(local);
         }
-        Addresses::Scattered { base: self.addresses[address.memory.index()] }
+        Addresses::Scattered { base: offset }
     }
 
     /// Pushes the part of a lane's address that is computed, and returns the part that is constant.

@@ -4,8 +4,9 @@
 use super::address::Addresses;
 use crate::arithmetic::Operand;
 use crate::emitter::{Emitter, Scratch};
-use crate::scalar::{atomically_at, value_type};
 use ir::{Address, AtomicOp, Op, Reg, Scalar};
+use wasm::Scalars;
+use wasm::scalar::{atomically_at, value_type};
 use wasm_encoder::{BlockType, ValType};
 
 /// One lane's part of an atomic.
@@ -78,17 +79,17 @@ impl Emitter<'_> {
             self.code().i32_atomic_load(place);
         }
         self.code().local_set(old_bits);
-        self.push_computed(Op::Bitcast, bits, ty, [Operand::Local(old_bits); 3]);
+        self.push_computed(Op::Bitcast, ty, [Operand::Local(old_bits, bits); 3]);
         self.code().local_set(old);
 
         self.push_updated(turn);
         let new = self.scratch(value_type(ty), Scratch::NewValue);
         self.code().local_set(new);
-        self.push_computed(Op::Bitcast, ty, bits, [Operand::Local(new); 3]);
+        self.push_computed(Op::Bitcast, bits, [Operand::Local(new, ty); 3]);
         self.code().local_set(new_bits);
 
-        let compared = [new_bits, old_bits, old_bits].map(Operand::Local);
-        self.push_computed(Op::Ne, bits, Scalar::Bool, compared);
+        let compared = [new_bits, old_bits, old_bits].map(|local| Operand::Local(local, bits));
+        self.push_computed(Op::Ne, Scalar::Bool, compared);
         self.code().if_(BlockType::Empty).local_get(cell).local_get(old_bits).local_get(new_bits);
         if is_wide {
             self.code().i64_atomic_rmw_cmpxchg(place).local_get(old_bits).i64_ne();
@@ -101,12 +102,12 @@ impl Emitter<'_> {
 
     /// Pushes what the cell is to hold.
     fn push_updated(&mut self, Turn { op, ty, value, expected, old, .. }: Turn) {
-        let old = Operand::Local(old);
+        let old = Operand::Local(old, ty);
         match op {
-            AtomicOp::Update(combiner) => self.push_computed(combiner, ty, ty, [old, value, value]),
+            AtomicOp::Update(combiner) => self.push_computed(combiner, ty, [old, value, value]),
             AtomicOp::CompareExchange => {
                 self.push_operands(&[value, old]);
-                self.push_computed(Op::Eq, ty, Scalar::Bool, [old, expected, expected]);
+                self.push_computed(Op::Eq, Scalar::Bool, [old, expected, expected]);
                 self.code().select();
             }
             AtomicOp::Store | AtomicOp::Exchange => self.push_operands(&[value]),

@@ -6,9 +6,10 @@ mod atomic;
 
 use crate::arithmetic::Operand;
 use crate::emitter::{Emitter, Home, LANES_PER_VECTOR, MASK, Scratch};
-use crate::scalar::{self, value_type};
 use address::Addresses;
 use ir::{Address, Op, Reg, Scalar};
+use wasm::Scalars;
+use wasm::scalar::{self, value_type};
 use wasm_encoder::{BlockType, MemArg, ValType};
 
 /// The bytes in one lane of a vector.
@@ -34,7 +35,7 @@ impl Emitter<'_> {
     fn convert_half(&mut self, op: Op, from: Scalar, to: Scalar) {
         let local = self.scratch(value_type(from), Scratch::Half);
         self.code().local_set(local);
-        self.push_evaluated(op, from, to, [Operand::Local(local); 3]);
+        self.push_evaluated(op, to, [Operand::Local(local, from); 3]);
     }
 
     pub fn load(&mut self, to: Reg, scalar: Scalar, address: &Address) {

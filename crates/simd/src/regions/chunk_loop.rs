@@ -5,9 +5,9 @@ use super::crossings::Mentions;
 use crate::control::Target;
 use crate::emitter::{Emitter, FIRST_LANE, FUEL, LANES_PER_VECTOR, MASK, lanes_constant};
 use crate::prepare::Prepared;
-use crate::scalar::value_type;
 use base::source::Span;
 use ir::{Builtin, Inst, Kernel, Label, Op, Reg, Stmt};
+use wasm::scalar::value_type;
 use wasm_encoder::ValType;
 
 /// Only the lanes below `limit` have anything to do.

@@ -5,9 +5,9 @@
 use super::Regions;
 use super::crossings::Mentions;
 use crate::emitter::{Emitter, FIRST_LANE, Home};
-use crate::scalar::at;
 use ir::{Reg, Scalar};
 use rustc_hash::FxHashSet;
+use wasm::scalar::at;
 
 const VECTOR_BYTES: u32 = 16;
 

@@ -24,6 +24,8 @@ pub(super) fn arrange(flow: &mut Flow, is_wanted: impl Fn(usize) -> bool) {
     }
     sort_rows(flow);
     set_group_widths(flow);
+    let leftmost = flow.rows.iter().map(|row| flow.node(row.nodes[0]).workgroup);
+    flow.first_workgroup = leftmost.min().unwrap_or(0);
 }
 
 /// For each node, whether it is or descends from an input that a reduction dropped.

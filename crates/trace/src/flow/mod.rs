@@ -44,6 +44,8 @@ pub struct Flow {
     pub rows: Vec<Row>,
     /// The drawn nodes that each drawn node was made from.
     pub sources: FxHashMap<NodeId, Vec<NodeId>>,
+    /// The one that stands at the left edge.
+    pub first_workgroup: u32,
     /// The operations on data that reach the outputs.
     pub work: u32,
     /// The longest chain of those operations.
@@ -156,7 +158,8 @@ impl Flow {
         let node = self.node(id);
         let Some(home) = node.home else { return 0 };
         let group_width = self.rows[home.row as usize].group_width;
-        node.workgroup.saturating_mul(group_width).saturating_add(home.column)
+        let place = node.workgroup.saturating_sub(self.first_workgroup);
+        place.saturating_mul(group_width).saturating_add(home.column)
     }
 }
 

@@ -71,6 +71,8 @@ pub(super) struct Layout {
     /// What pinning this run would keep.
     pub run: Pinned,
     pub has_pinned: bool,
+    /// What the language calls a workgroup, if only one was counted.
+    pub only_one: Option<&'static str>,
     pub totals: Vec<Total>,
     /// `None` before the first step.
     pub this_step: Option<ThisStep>,
@@ -116,6 +118,7 @@ impl Layout {
             totals: totals(&run, pinned),
             run,
             has_pinned: pinned.is_some(),
+            only_one: session.only().map(|_| session.program.rules.workgroup_word),
             this_step: scene.detail.map(|detail| ThisStep::new(scene, detail)),
             utilisations: utilisations(scene),
             lines: lines(scene),

@@ -15,7 +15,9 @@ pub(super) fn render(layout: &Layout) -> Picture {
         None => put!(out, "<p>Take a step to see what it costs.</p>"),
     }
     put!(out, "</section>");
-    utilisations(&mut out, &layout.utilisations);
+    if layout.only_one.is_none() {
+        utilisations(&mut out, &layout.utilisations);
+    }
     lines(&mut out, &layout.lines);
 
     let caption = format!(
@@ -27,7 +29,8 @@ pub(super) fn render(layout: &Layout) -> Picture {
 
 fn totals(out: &mut String, layout: &Layout) {
     let pin = does(&Action::Pin(Some(layout.run.clone())));
-    put!(out, "<section><h3>In all <button {pin}>Pin this run</button>");
+    let scope = layout.only_one.map_or("all".to_owned(), |word| format!("this {word}"));
+    put!(out, "<section><h3>In {scope} <button {pin}>Pin this run</button>");
     if layout.has_pinned {
         put!(out, " <button {}>Unpin</button>", does(&Action::Pin(None)));
     }

@@ -67,7 +67,7 @@ fn numbers(subject: &Subject, grid: &Grid, group_width: u32) -> Vec<LaneNumber> 
     let mut numbers = vec![];
     for column in grid.visible_columns() {
         let lane = column % group_width;
-        let workgroup = column / group_width;
+        let workgroup = subject.flow.first_workgroup + column / group_width;
         let is_numbered = if spacing < group_width {
             lane.is_multiple_of(spacing)
         } else {
@@ -76,7 +76,7 @@ fn numbers(subject: &Subject, grid: &Grid, group_width: u32) -> Vec<LaneNumber> 
         if !is_numbered {
             continue;
         }
-        let begins_workgroup = lane == 0 && workgroup > 0;
+        let begins_workgroup = lane == 0 && column > 0;
         let is_running = subject.rival.is_none() && workgroup == scene.now.group.index;
         numbers.push(LaneNumber {
             x: grid.x(column) + shift,

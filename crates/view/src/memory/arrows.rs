@@ -1,7 +1,7 @@
 //! Lanes stand in a line above the cells. A read points up to its lane, and a write down to its
 //! cell.
 
-use super::layout::{GAP, Grid, MARGIN};
+use super::layout::{GAP, Grid};
 use super::page::{Page, Touch};
 use crate::geometry::Point;
 
@@ -32,7 +32,7 @@ pub(super) fn lay_out(page: &Page, grid: &Grid, chosen_lane: u32) -> Vec<LaneArr
     let Some(lanes) = all_lanes.chunks(MOST_LANES).nth(chosen_index / MOST_LANES) else {
         return vec![];
     };
-    let room = grid.size.width - (MARGIN + GAP);
+    let room = grid.size.width - (grid.margin + GAP);
     let spacing = (room / lanes.len() as f32).min(grid.column_width.max(20.0));
 
     let mut line = vec![];
@@ -40,7 +40,7 @@ pub(super) fn lay_out(page: &Page, grid: &Grid, chosen_lane: u32) -> Vec<LaneArr
         let own = touches.iter().filter(|touch| touch.lane == lane);
         line.push(LaneArrows {
             lane,
-            x: MARGIN + (index as f32 + 0.5) * spacing,
+            x: grid.margin + (index as f32 + 0.5) * spacing,
             is_chosen: lane == chosen_lane,
             arrows: own.take(MOST_ARROWS_PER_LANE).map(|touch| arrow(grid, touch)).collect(),
         });

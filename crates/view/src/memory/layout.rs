@@ -9,10 +9,9 @@ use protocol::markup::clipped;
 use rustc_hash::FxHashMap;
 use trace::Write;
 
-/// The width of the indices at the left.
-pub(super) const MARGIN: f32 = 44.0;
-/// Where those indices end.
-pub(super) const INDEX_X: f32 = 40.0;
+/// The width of the indices at the left, unless they are long.
+const LEAST_MARGIN: f32 = 44.0;
+const INDEX_CHARACTER_WIDTH: f32 = 7.0;
 /// Between cells, and after the last.
 pub(super) const GAP: f32 = 2.0;
 const CELL_HEIGHT: f32 = 26.0;
@@ -27,6 +26,8 @@ const LEAST_WIDTH: f32 = 340.0;
 pub(super) struct Array {
     pub heading: Heading,
     pub size: Size,
+    /// Where the indices at the left end.
+    pub index_x: f32,
     pub cells: Vec<Cell>,
     pub arrows: Vec<LaneArrows>,
 }
@@ -80,6 +81,7 @@ pub(super) enum Face {
 pub(super) struct Grid {
     first_cell: u32,
     columns: u32,
+    pub margin: f32,
     pub column_width: f32,
     line_height: f32,
     cell_height: f32,
@@ -104,6 +106,7 @@ impl Array {
         Array {
             heading: Heading::new(scene, &page),
             size: grid.size,
+            index_x: grid.index_x(),
             cells: contents.map(|(cell, content)| maker.cell(cell, content)).collect(),
             arrows: arrows::lay_out(&page, &grid, scene.lane),
         }
@@ -144,7 +147,9 @@ impl Grid {
     fn new(scene: &Scene, page: &Page, room: f32) -> Grid {
         let is_heat = scene.viewing.heat;
         let legible_width = if is_heat { 14.0 } else { legible_width(scene, page) };
-        let fitting = ((room - MARGIN) / legible_width).max(1.0) as u32;
+        let longest_index = page.contents.last().map_or(0, |last| last.outer_index().len());
+        let margin = LEAST_MARGIN.max(longest_index as f32 * INDEX_CHARACTER_WIDTH + 2.0 * GAP);
+        let fitting = ((room - margin) / legible_width).max(1.0) as u32;
         // A 2-D array keeps its own rows. Otherwise a line takes a power of two of elements.
         let columns = match page.shape.group {
             Some(row) if page.shape.is_of_scalars => row,
@@ -152,7 +157,7 @@ impl Grid {
             None => 1 << fitting.ilog2(),
         };
         let column_width =
-            ((room - MARGIN) / columns as f32).clamp(legible_width, legible_width.max(56.0));
+            ((room - margin) / columns as f32).clamp(legible_width, legible_width.max(56.0));
 
         let line_height =
             if is_heat { column_width.min(CELL_HEIGHT) } else { CELL_HEIGHT + WRITER_HEIGHT };
@@ -163,10 +168,11 @@ impl Grid {
         }
 
         let cell_count = page.contents.len() as u32;
-        let width = MARGIN + GAP + column_width * columns.min(cell_count) as f32;
+        let width = margin + GAP + column_width * columns.min(cell_count) as f32;
         Grid {
             first_cell: page.shown.start,
             columns,
+            margin,
             column_width,
             line_height,
             cell_height: if is_heat { line_height - 1.0 } else { CELL_HEIGHT },
@@ -181,9 +187,13 @@ impl Grid {
 
     pub fn corner(&self, cell: u32) -> Point {
         Point {
-            x: MARGIN + self.column(cell) as f32 * self.column_width,
+            x: self.margin + self.column(cell) as f32 * self.column_width,
             y: self.top + self.line(cell) as f32 * self.line_height,
         }
+    }
+
+    fn index_x(&self) -> f32 {
+        self.margin - 2.0 * GAP
     }
 
     fn column(&self, cell: u32) -> u32 {
@@ -244,7 +254,7 @@ impl CellMaker<'_> {
         let corner = grid.corner(cell);
         let size = Size { width: grid.column_width - GAP, height: grid.cell_height };
         let index = (grid.column(cell) == 0).then(|| Label {
-            at: Point { x: INDEX_X, y: corner.y + size.height / 2.0 + 4.0 },
+            at: Point { x: grid.index_x(), y: corner.y + size.height / 2.0 + 4.0 },
             text: content.outer_index().to_owned(),
         });
         let value = content.leaf.scalar.map(|scalar| self.value(cell, content, scalar));

@@ -10,7 +10,7 @@ mod render;
 mod table;
 
 use crate::scene::Scene;
-use ir::Space;
+use ir::{Contents, Space};
 use layout::Array;
 use protocol::{Pane, Picture};
 
@@ -32,7 +32,7 @@ fn lay_out(scene: &Scene, pane: &Pane) -> Vec<Array> {
     let shared = program.memories_in(Space::Workgroup).filter(|(id, _)| used.contains(id));
     shared
         .chain(program.memories_in(Space::Buffer))
-        .filter(|(_, memory)| memory.size > 0)
+        .filter(|(_, memory)| memory.size > 0 && memory.contents != Contents::Launch)
         .map(|(id, _)| Array::new(scene, id, pane_width - PADDING))
         .collect()
 }

@@ -107,21 +107,17 @@ impl<'a> Page<'a> {
     pub fn writers(&self, scene: &Scene) -> FxHashMap<u32, Write> {
         let trace = &scene.session.trace;
         let step = scene.viewing.step;
-        // Earlier workgroups wrote to memories of their own.
-        let steps_before_memory = if self.memory.space == Space::Workgroup {
-            let so_far = &trace.steps[..step as usize];
-            so_far.iter().rposition(|step| step.begins_workgroup).unwrap_or(0) as u32
-        } else {
-            0
+        // Other workgroups write to memories of their own.
+        let is_to_this_copy = |write: &Write| match trace.step(write.step).zip(trace.step(step)) {
+            Some((writer, current)) => writer.shares_workgroup(current),
+            None => false,
         };
 
         let so_far = &trace.writes[..trace.writes.partition_point(|write| write.step <= step)];
         let mut writers = FxHashMap::default();
         for write in so_far.iter().rev().take(MOST_WRITES_SEARCHED) {
-            if write.step <= steps_before_memory {
-                break;
-            }
-            if write.memory != self.id {
+            let is_buffer = self.memory.space == Space::Buffer;
+            if write.memory != self.id || !(is_buffer || is_to_this_copy(write)) {
                 continue;
             }
             for cell in self.shape.cells_at(write.offset, write.bytes.into()) {

@@ -1,7 +1,7 @@
 //! Writes each array as a heading and an SVG.
 
 use super::arrows::{Arrow, LaneArrows};
-use super::layout::{Array, Cell, Face, Heading, INDEX_X, Value};
+use super::layout::{Array, Cell, Face, Heading, Value};
 use crate::geometry::{Label, Point, Rect, Size};
 use base::words;
 use protocol::markup::{class_if, does, put, text};
@@ -40,7 +40,7 @@ fn array(out: &mut String, array: &Array) {
         lane_arrows(out, lane);
     }
     if !array.arrows.is_empty() {
-        margin_label(out, Point { x: INDEX_X, y: 11.0 }, "lane");
+        margin_label(out, Point { x: array.index_x, y: 11.0 }, "lane");
     }
     put!(out, "</svg></section>");
 }

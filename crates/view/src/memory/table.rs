@@ -2,7 +2,7 @@
 
 use crate::scene::Scene;
 use crate::table::{Entry, MOST_ROWS, Table};
-use ir::{MemoryId, Space};
+use ir::{Contents, MemoryId, Space};
 
 /// So many bytes of each memory are listed.
 const WINDOW_BYTES: u32 = 256;
@@ -11,6 +11,7 @@ const MOST_ACCESSES_PER_ROW: usize = 4;
 pub(super) fn lay_out(scene: &Scene) -> Table<3> {
     let program = scene.now.program;
     let memories = program.memories_in(Space::Workgroup).chain(program.memories_in(Space::Buffer));
+    let memories = memories.filter(|(_, memory)| memory.contents != Contents::Launch);
     let rows = memories.flat_map(|(id, memory)| {
         let start = window_start(scene, id);
         let end = memory.size.min(start + WINDOW_BYTES);

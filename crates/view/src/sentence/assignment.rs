@@ -28,6 +28,15 @@ impl Assignment<'_> {
             }
         }
 
+        // The heading of a range-for, `value : values`, does not write the element out.
+        if let Some((name, range)) = statement.split_once(':')
+            && name.trim_end().chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+            && !range.starts_with(':')
+        {
+            let target = span(0, name.trim_end().len());
+            return Some(Assignment { target, operator: None, value: Some(span(0, 0)) });
+        }
+
         let equals = find_equals(statement)?;
         let target = statement[..equals].trim_end_matches(|last| "+-*/%&|^<>".contains(last));
         let operator = &statement[target.len()..equals];
@@ -80,6 +89,7 @@ mod tests {
         check("a[i == 0] += 2", Some(["a[i == 0]", "+", "2"]));
         check("x >>= 1", Some(["x", ">>", "1"]));
         check("n--", Some(["n", "-", ""]));
+        check("value : values", Some(["value", "", ""]));
         check("x = n++", Some(["x", "", "n++"]));
     }
 

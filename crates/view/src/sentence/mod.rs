@@ -29,10 +29,14 @@ fn compose(scene: &Scene) -> Sentence {
     let Some(detail) = scene.detail else {
         let steps = words::count(scene.session.trace.last_step(), "step");
         let advice = "press Step, or the right arrow key";
-        return Sentence {
-            place: "Start".to_owned(),
-            story: format!("Nothing has run yet. The run has {steps}: {advice}."),
+        let story = match scene.session.only() {
+            Some(_) => {
+                let word = scene.now.program.rules.workgroup_word;
+                format!("This {word} has not begun. It has {steps}: {advice}.")
+            }
+            None => format!("Nothing has run yet. The run has {steps}: {advice}."),
         };
+        return Sentence { place: "Start".to_owned(), story };
     };
 
     let mut story = who::who_runs(scene, detail);
@@ -50,9 +54,13 @@ fn compose(scene: &Scene) -> Sentence {
 fn place(scene: &Scene, detail: &Detail) -> String {
     let site = scene.now.kernel.site(detail.site);
     let group = scene.now.group;
-    let mut place = format!("Line {}", scene.source().line(site.span));
+    let mut place = format!("Line {}", scene.source().line_name(site.span));
     if let Some(function) = site.calls.last() {
         put!(place, " in `{function}`");
+    }
+    // The page names a workgroup that is stepped alone.
+    if scene.session.only().is_some() {
+        return place;
     }
     if group.grid != [1; 3] {
         put!(place, ", workgroup {}", group.index);

@@ -179,7 +179,8 @@ fn a_program_needs_its_main_and_its_headers() {
     check(
         "#include \"a.h\"\nint main() {}",
         expect![[r#"
-        1 «#include "a.h"» The header `a.h` is not among the program's files.
-        Help: Put it beside the program, or paste its text in place of this line."#]],
+            1 «#include "a.h"» The header `a.h` is not among the program's files.
+            Help: Paste its text in place of this line. Or open it together with the program
+              in the page, or name its folder with `-I` on the command line."#]],
     );
 }

@@ -147,9 +147,7 @@ fn what_cannot_be_inlined_is_refused() {
         Opencl,
         "void f() { if (1) f(); }",
         "f();",
-        expect![[r#"
-        1 «f()» unsupported: Lanelab does not run recursion, or calls more than 48
-          deep."#]],
+        expect!["1 «f()» unsupported: Lanelab does not run recursion, or calls more than 48 deep."],
     );
     check(Opencl, "int f() {}", "f();", expect!["2 «f()» `f` never returns a value."]);
 }

@@ -72,8 +72,8 @@ fn common_slips_are_explained() {
         Opencl,
         "for (int i = 0, i < n, i++) a;",
         expect![[r#"
-        1 «for (» The three parts of a `for` are separated by semicolons: `for (int i
-          = 0; i < n; i++)`."#]],
+            1 «for (» The three parts of a `for` are separated by semicolons: `for (int i =
+              0; i < n; i++)`."#]],
     );
     check_body(
         Opencl,

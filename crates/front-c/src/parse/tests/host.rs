@@ -70,8 +70,8 @@ fn the_standard_library_is_named() {
         "",
         "n = std::max<int>(n, 1);",
         expect![[r#"
-        2 «std::max» unsupported: Lanelab does not run `max` with template arguments
-          or a list."#]],
+            2 «std::max» unsupported: Lanelab does not run `max` with template arguments or
+              a list."#]],
     );
     check(
         "using namespace std;",
@@ -117,16 +117,10 @@ fn other_things_that_are_lacking_are_named() {
         "",
         "FILE *file = fopen(\"a\", \"r\");",
         expect![[r#"
-        2 «fopen("a", "r")» unsupported: Lanelab does not run files and standard
-          input (`fopen`)."#]],
+            2 «fopen("a", "r")» unsupported: Lanelab does not run files and standard input
+              (`fopen`)."#]],
     );
-    check(
-        "",
-        "printf(\"%\" PRIu64, n);",
-        expect![[r#"
-        2 «PRIu64» unsupported: Lanelab does not run this part of the C library
-          (`PRIu64`)."#]],
-    );
+
     check(
         "",
         "cudaGraph_t graph;",
@@ -170,8 +164,8 @@ fn a_declaration_that_is_lacking_counts_only_where_it_is_used() {
         "template <class T> struct A { T f(); }; template <class T> T A<T>::f() {}",
         "A<int>().f();",
         expect![[r#"
-            1 «A» unsupported: Lanelab does not run members of a template that are
-              defined outside it."#]],
+            1 «A» unsupported: Lanelab does not run members of a template that are defined
+              outside it."#]],
     );
 }
 
@@ -187,8 +181,8 @@ fn an_everyday_word_is_not_taken_for_the_standard_librarys() {
         "",
         "cudaMaloc(&a, 4);",
         expect![[r#"
-        2 «cudaMaloc(&a, 4)» Nothing called `cudaMaloc` is in scope here. Did you
-          mean `cudaMalloc`?"#]],
+            2 «cudaMaloc(&a, 4)» Nothing called `cudaMaloc` is in scope here. Did you mean
+              `cudaMalloc`?"#]],
     );
 }
 

@@ -29,9 +29,7 @@ fn const_cannot_be_assigned_to() {
         Opencl,
         "__constant int table[] = {1};",
         "table[0] = 2",
-        expect![[r#"
-        2 «table[0] = 2» `table[0]` is read-only: it is `const`, or in constant
-          memory."#]],
+        expect!["2 «table[0] = 2» `table[0]` is read-only: it is `const`, or in constant memory."],
     );
     check(
         Opencl,

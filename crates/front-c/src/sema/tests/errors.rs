@@ -21,8 +21,8 @@ fn an_unknown_name_gets_a_guess() {
         "",
         "__shfl_down(1, 1)",
         expect![[r#"
-        2 «__shfl_down(1, 1)» Nothing called `__shfl_down` is in scope here. Since
-          CUDA 9 it is `__shfl_down_sync`, which first takes a mask of lanes."#]],
+            2 «__shfl_down(1, 1)» Nothing called `__shfl_down` is in scope here. Since CUDA
+              9 it is `__shfl_down_sync`, which first takes a mask of lanes."#]],
     );
     check(
         Cuda,
@@ -127,8 +127,8 @@ fn jumps_need_somewhere_to_go() {
         "",
         "again: goto again",
         expect![[r#"
-        2 «goto again» unsupported: Lanelab does not run a `goto` that goes
-          backwards, or into a block."#]],
+            2 «goto again» unsupported: Lanelab does not run a `goto` that goes backwards,
+              or into a block."#]],
     );
     check(
         Opencl,

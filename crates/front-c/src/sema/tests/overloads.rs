@@ -87,8 +87,8 @@ fn a_single_candidate_says_why_it_does_not_fit() {
         "__device__ void f(int, float *) {}",
         "f(1, out)",
         expect![[r#"
-        2 «f(1, out)» Argument 2 of `f` does not fit. This is `int *`, where `float
-          *` is needed."#]],
+            2 «f(1, out)» Argument 2 of `f` does not fit. This is `int *`, where `float *`
+              is needed."#]],
     );
     check(
         Cuda,

@@ -107,9 +107,8 @@ fn an_amp_kernel_cannot_refer_to_the_host() {
         "",
         "int n; parallel_for_each(out.extent, [&n](index<1>) restrict(amp) { n++; })",
         expect![[r#"
-            2 «[&n](index<1>) restrict(amp) { n++; }» A `restrict(amp)` lambda captures
-              an `array` by reference and all else by value, so it cannot capture `n` this
-              way."#]],
+            2 «[&n](index<1>) restrict(amp) { n++; }» A `restrict(amp)` lambda captures an
+              `array` by reference and all else by value, so it cannot capture `n` this way."#]],
     );
     check(
         Amp,

@@ -86,8 +86,8 @@ fn recursion_needs_an_end() {
         power,
         "f<5>()",
         expect![[r#"
-        1 «f<N - 1>()» unsupported: Lanelab does not run recursion, or calls more
-          than 48 deep."#]],
+            1 «f<N - 1>()» unsupported: Lanelab does not run recursion, or calls more than
+              48 deep."#]],
     );
 }
 

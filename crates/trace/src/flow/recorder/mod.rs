@@ -25,10 +25,10 @@ mod state;
 
 use super::measure::{measure, what_matters};
 use super::{Flow, Home, Kind, NO_NODE, NO_PARENTS, Node, NodeId, arrange, reduction};
-use ir::{AtomicOp, Builtin, Inst, Program, Reg};
+use ir::{AtomicOp, Builtin, Contents, Inst, Program, Reg};
 use rustc_hash::FxHashMap;
 use state::{RunState, WorkgroupState};
-use step::{Event, Now, Observer};
+use step::{Event, Now, Observer, PerWorkgroup};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Tracking {
@@ -45,8 +45,7 @@ pub(crate) struct Recorder {
     /// For each kernel, the registers that hold the source's variables.
     variable_names: Vec<FxHashMap<Reg, String>>,
     run: RunState,
-    /// Of the workgroup that is running, which may be the host routine.
-    workgroup: WorkgroupState,
+    workgroups: PerWorkgroup<WorkgroupState>,
     /// The step at which the graph reached its size limit.
     full_at: Option<u32>,
 }
@@ -58,7 +57,7 @@ impl Recorder {
             tracking,
             variable_names: program.kernels.iter().map(names_in).collect(),
             run: RunState::new(),
-            workgroup: WorkgroupState::new(program, program.host),
+            workgroups: PerWorkgroup::default(),
             full_at: None,
         }
     }
@@ -95,17 +94,17 @@ impl Observer for Recorder {
             self.full_at.get_or_insert(now.step);
             return;
         }
-        // No event says that the host routine has resumed, but the kernel changes.
-        let kernel = now.group.kernel;
-        if matches!(event, Event::WorkgroupBegan) || self.workgroup.kernel != kernel {
-            self.workgroup = WorkgroupState::new(now.program, kernel);
+        // A routine's values are not followed across its launches.
+        if matches!(event, Event::LaunchBoundary) {
+            self.workgroups.clear();
         }
+        let kernel = now.group.kernel;
         let mut recording = Recording {
             now,
             tracking: self.tracking,
             variable_names: &self.variable_names[kernel.index()],
             run: &mut self.run,
-            workgroup: &mut self.workgroup,
+            workgroup: self.workgroups.at(now, event, || WorkgroupState::new(now.program, kernel)),
         };
         recording.event(event);
     }
@@ -131,7 +130,7 @@ impl<'a> Recording<'a> {
                 self.workgroup.position.slot += 1;
                 self.instruction(inst);
             }
-            Event::WorkgroupBegan | Event::OutOfBudget => {}
+            Event::WorkgroupBegan | Event::WorkgroupsSkipped | Event::OutOfBudget => {}
         }
     }
 
@@ -145,6 +144,9 @@ impl<'a> Recording<'a> {
             Inst::Forget { to, .. } => self.forget(to),
             Inst::Reset(memory) => self.workgroup.reset_private(memory, &self.now.group.active),
             Inst::Compute { to, op, args } => self.compute(to, op, args),
+            // An argument is no data, whether it is compiled in or not.
+            Inst::Load { ref address, .. }
+                if self.now.program.memory(address.memory).contents == Contents::Launch => {}
             Inst::Load { ref to, scalar, ref address } => {
                 for (component, &to) in (0..).zip(to) {
                     self.load(to, address, component, scalar);

@@ -21,7 +21,6 @@ pub(super) struct RunState {
 /// Comparisons under way are here too. One that awaits its branch is a node in `registers`, and a
 /// comparator that awaits its swap is a pair of nodes in `workgroup_memory`.
 pub(super) struct WorkgroupState {
-    pub kernel: KernelId,
     pub position: Position,
     pub workgroup_memory: FxHashMap<Location, NodeId>,
     pub private_memory: FxHashMap<PrivateLocation, NodeId>,
@@ -75,7 +74,6 @@ impl WorkgroupState {
     pub fn new(program: &Program, id: KernelId) -> WorkgroupState {
         let kernel = program.kernel(id);
         WorkgroupState {
-            kernel: id,
             position: Position::default(),
             workgroup_memory: FxHashMap::default(),
             private_memory: FxHashMap::default(),
