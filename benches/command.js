@@ -2,13 +2,26 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { elapsed, find, has, LANELAB, loadExperiment, report, run, scratch, times } from "./measure.js";
+import {
+  elapsed,
+  find,
+  has,
+  LANELAB,
+  loadExperiment,
+  report,
+  run,
+  scratch,
+  times,
+} from "./measure.js";
 
 const answers = find("lessons/exercises/workgroup-sum", /^(solution|wrong)/).map((file) => [
   path.extname(file),
   fs.readFileSync(file, "utf8"),
 ]);
-answers.push([".cu", "__global__ void hangs(const unsigned *values, unsigned *out) { while (values[0]) {} }"]);
+answers.push([
+  ".cu",
+  "__global__ void hangs(const unsigned *values, unsigned *out) { while (values[0]) {} }",
+]);
 const grading = {};
 for (const [name, kinds] of Object.entries({
   "300 right": answers.slice(0, 2),
@@ -21,7 +34,10 @@ for (const [name, kinds] of Object.entries({
   const milliseconds = elapsed(() => {
     marks = JSON.parse(spawnSync(LANELAB, ["grade", "workgroup-sum", "--json", ...files]).stdout);
   });
-  grading[name] = { seconds: milliseconds / 1000, passed: marks.filter((mark) => mark.passed).length };
+  grading[name] = {
+    seconds: milliseconds / 1000,
+    passed: marks.filter((mark) => mark.passed).length,
+  };
 }
 report("Grading workgroup-sum", grading);
 
@@ -37,7 +53,12 @@ for (const file of has("oclgrind-kernel") ? find("benches/others", /-cl.json$/) 
       Object.assign(values, { fill: "iota", mod: undefined, scale: undefined });
       return `<size=${4 * n} range=0:1:${n - 1}>`;
     });
-  const heading = [scratch("kernel.cl", experiment.source), "run", `${n} 1 1`, `${experiment.workgroup_size[0]} 1 1`];
+  const heading = [
+    scratch("kernel.cl", experiment.source),
+    "run",
+    `${n} 1 1`,
+    `${experiment.workgroup_size[0]} 1 1`,
+  ];
   const [simulation, own] = [
     scratch("kernel.sim", [...heading, ...lines, ""].join("\n")),
     scratch("kernel.json", experiment),

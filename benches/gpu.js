@@ -1,4 +1,5 @@
-// On an NVIDIA GPU with nvcc: the tuned reduction beside CUB, and the course's CUDA kernels beside nvcc's own build.
+// On an NVIDIA GPU with nvcc: the tuned reduction beside CUB, and the course's CUDA kernels beside
+// nvcc's own build.
 import fs from "node:fs";
 import path from "node:path";
 import { find, kernelTime, loadExperiment, report, run, scratch } from "./measure.js";
@@ -12,10 +13,16 @@ function nvcc(source) {
 const [reductions, cub] = [{}, nvcc('#include "cub.cu"')];
 for (const power of [24, 27, 28]) {
   for (const [operation, name] of ["sum", "min", "max", "or"].entries()) {
-    const experiment = { ...loadExperiment("lessons/ladder-tuned/wgsl.json"), sizes: { n: 2 ** power } };
+    const experiment = {
+      ...loadExperiment("lessons/ladder-tuned/wgsl.json"),
+      sizes: { n: 2 ** power },
+    };
     experiment.overrides.OPERATION = operation;
     experiment.args.result.u32 = [name === "min" ? 2 ** 32 - 1 : 0];
-    reductions[`${name} of 2^${power}`] = { CUB: cub.shift(), Lanelab: kernelTime(experiment, "gpu") };
+    reductions[`${name} of 2^${power}`] = {
+      CUB: cub.shift(),
+      Lanelab: kernelTime(experiment, "gpu"),
+    };
   }
 }
 report("Reductions of u32", reductions, ["CUB", "Lanelab"]);
@@ -27,9 +34,11 @@ function* scalable() {
     if (kernel && !fs.existsSync(path.join(path.dirname(file), kernel))) continue;
     const experiment = { ...loadExperiment(file, kernel), language: "cuda" };
     const grows = (names) =>
-      names.every((name) => experiment.workgroups?.some((count) => `${count}`.match(`\\b${name}\\b`)));
-    const sizes = [{ n: 1 << 22 }, { rows: 2048, cols: 2048 }, { width: 2048, height: 2048 }].find((it) =>
-      grows(Object.keys(it)),
+      names.every((name) =>
+        experiment.workgroups?.some((count) => `${count}`.match(`\\b${name}\\b`)),
+      );
+    const sizes = [{ n: 1 << 22 }, { rows: 2048, cols: 2048 }, { width: 2048, height: 2048 }].find(
+      (it) => grows(Object.keys(it)),
     );
     if (!sizes || experiment.launches) continue;
     Object.assign(experiment.sizes, sizes, experiment.sizes.inner && { inner: 512 });
@@ -40,7 +49,9 @@ function* scalable() {
 const kernels = {};
 for (const [name, experiment] of scalable()) {
   const value = (size) =>
-    new Function(...Object.keys(experiment.sizes), `with (Math) return ${size}`)(...Object.values(experiment.sizes));
+    new Function(...Object.keys(experiment.sizes), `with (Math) return ${size}`)(
+      ...Object.values(experiment.sizes),
+    );
   const [, entry, parameters] = experiment.source.match(/__global__ void (\w+)\(([^)]*)\)/);
   const given = parameters.split(",").map((parameter) => {
     const argument = experiment.args[parameter.match(/\w+$/)[0]];
@@ -49,7 +60,9 @@ for (const [name, experiment] of scalable()) {
     argument[type] = { len: values.len ?? values.length, fill: "iota", mod: 10 };
     return `digits<${{ u32: "unsigned", i32: "int", f32: "float" }[type]}>(${value(argument[type].len)})`;
   });
-  const [grid, block] = [experiment.workgroups, experiment.workgroup_size].map((sizes) => `dim3(${sizes.map(value)})`);
+  const [grid, block] = [experiment.workgroups, experiment.workgroup_size].map(
+    (sizes) => `dim3(${sizes.map(value)})`,
+  );
   const main = `int main() { [](auto... given) { report([=] { ${entry}<<<${grid}, ${block}>>>(given...); }); }(${given}); }`;
   try {
     kernels[name] = {

@@ -1,4 +1,5 @@
-// A kernel in each language that the compiler was not tuned to, small and large, in the page and on the command line.
+// A kernel in each language that the compiler was not tuned to, small and large, in the page and on
+// the command line.
 import fs from "node:fs";
 import { startBrowser } from "../tests/browser/page.js";
 import {
@@ -39,7 +40,8 @@ for (const file of find("benches/others", /json$/)) {
   };
   const grown = { ...experiment, sizes: { n: 1 << 22 } };
   large[name] = { page: await inPage(grown, "simd"), "command line": kernelTime(grown, "simd") };
-  if (!/foreach|shfl/.test(experiment.source)) large[name]["one lane"] = kernelTime(grown, "one-lane");
+  if (!/foreach|shfl/.test(experiment.source))
+    large[name]["one lane"] = kernelTime(grown, "one-lane");
 }
 await browser.close();
 report("1,024 elements on the stepper, from the call to the report", small);
@@ -50,14 +52,35 @@ const packing = {
   sizes: { n: 100_003_840 },
   workgroups: ["n/4096"],
 };
-packing.args = { values: { u32: { len: "n", fill: "hash", mod: 4 } }, out: { u32: { len: "n/16" } } };
+packing.args = {
+  values: { u32: { len: "n", fill: "hash", mod: 4 } },
+  out: { u32: { len: "n/16" } },
+};
 const peaks = {};
 for (const on of has("time") ? ["simd", "gpu"] : []) {
   const [peak, file] = [scratch("peak", ""), scratch("pack.json", packing)];
-  const line = run("time", "-f", "%M", "-o", peak, LANELAB, "time", file, "--elements", "1", "--on", on);
+  const line = run(
+    "time",
+    "-f",
+    "%M",
+    "-o",
+    peak,
+    LANELAB,
+    "time",
+    file,
+    "--elements",
+    "1",
+    "--on",
+    on,
+  );
   const kilobytes = Number(fs.readFileSync(peak, "utf8"));
   const { timing, refused } = JSON.parse(line);
   if (refused) console.log(refused);
-  else peaks[on] = { milliseconds: timing.kernel, "buffers, MB": timing.bytes / 1e6, "peak, MB": kilobytes * 1.024e-3 };
+  else
+    peaks[on] = {
+      milliseconds: timing.kernel,
+      "buffers, MB": timing.bytes / 1e6,
+      "peak, MB": kilobytes * 1.024e-3,
+    };
 }
 report("Packing 100 million 2-bit values on the command line", peaks);

@@ -26,8 +26,12 @@ export function scratch(name, content) {
 
 /** The standard output of a program that must not fail. */
 export function run(program, ...words) {
-  const { status, stdout, stderr, error } = spawnSync(program, words, { encoding: "utf8", maxBuffer: 1 << 30 });
-  if (status !== 0) throw new Error(`${program} ${words.join(" ")}: ${error ?? stderr + stdout.slice(0, 500)}`);
+  const { status, stdout, stderr, error } = spawnSync(program, words, {
+    encoding: "utf8",
+    maxBuffer: 1 << 30,
+  });
+  if (status !== 0)
+    throw new Error(`${program} ${words.join(" ")}: ${error ?? stderr + stdout.slice(0, 500)}`);
   return stdout;
 }
 
@@ -43,17 +47,22 @@ export function elapsed(work) {
 
 /** The kernel's own time through `lanelab time`. */
 export function kernelTime(experiment, on) {
-  const line = JSON.parse(run(LANELAB, "time", scratch("timed.json", experiment), "--elements", "1", "--on", on));
+  const line = JSON.parse(
+    run(LANELAB, "time", scratch("timed.json", experiment), "--elements", "1", "--on", on),
+  );
   if (!line.timing || line.timing.check.includes("✗")) throw new Error(JSON.stringify(line));
   return line.timing.kernel;
 }
 
 /** Prints the rows, and for each pair of columns how many times faster the second is. */
 export function report(title, rows, ...pairs) {
-  const rounded = (row) => Object.entries(row).map(([name, value]) => [name, Number(value.toPrecision(3))]);
+  const rounded = (row) =>
+    Object.entries(row).map(([name, value]) => [name, Number(value.toPrecision(3))]);
   console.log(`\n${title}`);
   console.table(
-    Object.fromEntries(Object.entries(rows).map(([name, row]) => [name, Object.fromEntries(rounded(row))])),
+    Object.fromEntries(
+      Object.entries(rows).map(([name, row]) => [name, Object.fromEntries(rounded(row))]),
+    ),
   );
   for (const [slow, fast] of pairs) {
     const ratios = Object.values(rows)

@@ -14,11 +14,16 @@ const long = {
   args: { x: { u32: { len: 256, fill: "hash" } } },
 };
 
-/** Gives a control each value in turn, and times until the sentence and the picture have been replaced and laid out. */
+/**
+ * Gives a control each value in turn, and times until the sentence and the picture have been
+ * replaced and laid out.
+ */
 async function respond({ label, values }) {
   const times = [];
   for (const value of values) {
-    const [control, sentence] = [`[aria-label="${label}"]`, ".sentence"].map((it) => document.querySelector(it));
+    const [control, sentence] = [`[aria-label="${label}"]`, ".sentence"].map((it) =>
+      document.querySelector(it),
+    );
     const start = performance.now();
     await new Promise((drawn, failed) => {
       const observer = new MutationObserver(() => drawn(observer.disconnect()));

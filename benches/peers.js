@@ -1,4 +1,5 @@
-// SIMD128 beside plain JavaScript and Chromium's CPU WebGPU, and the stepper beside wgsl_reflect, in one Chromium.
+// SIMD128 beside plain JavaScript and Chromium's CPU WebGPU, and the stepper beside wgsl_reflect,
+// in one Chromium.
 import fs from "node:fs";
 import { startBrowser } from "../tests/browser/page.js";
 import { loops } from "./loops.js";
@@ -18,13 +19,18 @@ async function timePeers({ experiment: { source, workgroups, args }, peer, isLar
   const arrays = Object.values(args).map((argument) => {
     const [[type, values]] = Object.entries(argument);
     const Typed = type === "f32" ? Float32Array : Uint32Array;
-    const hashed = (_, i) => ((Math.imul(i, 2654435761) >>> 8) % (values.mod ?? 2 ** 32)) * (values.scale ?? 1);
-    return Array.isArray(values) ? Typed.from(values) : new Typed(values.len).map(values.fill ? hashed : () => 0);
+    const hashed = (_, i) =>
+      ((Math.imul(i, 2654435761) >>> 8) % (values.mod ?? 2 ** 32)) * (values.scale ?? 1);
+    return Array.isArray(values)
+      ? Typed.from(values)
+      : new Typed(values.len).map(values.fill ? hashed : () => 0);
   });
   const module = await import(URL.createObjectURL(new Blob([peer], { type: "text/javascript" })));
   if (!isLarge) {
     const bindings = { 0: Object.fromEntries(arrays.entries()) };
-    return { wgsl_reflect: await middle(3, () => module.detectRaces(source, "main", workgroups, bindings)) };
+    return {
+      wgsl_reflect: await middle(3, () => module.detectRaces(source, "main", workgroups, bindings)),
+    };
   }
   const device = await (await navigator.gpu.requestAdapter()).requestDevice();
   const compute = { module: device.createShaderModule({ code: source }) };
@@ -47,7 +53,10 @@ async function timePeers({ experiment: { source, workgroups, args }, peer, isLar
     return device.queue.onSubmittedWorkDone();
   };
   const [loop] = Object.values(module.default);
-  return { "CPU WebGPU": await middle(3, dispatch), JavaScript: await middle(7, () => loop(...arrays)) };
+  return {
+    "CPU WebGPU": await middle(3, dispatch),
+    JavaScript: await middle(7, () => loop(...arrays)),
+  };
 }
 
 const browser = await startBrowser({ webgpu: true, isolated: true });
@@ -61,7 +70,9 @@ for (const [name, loop] of Object.entries(loops)) {
     const experiment = loadExperiment(`benches/kernels/${name}.${size}.json`);
     const blank = await browser.open("blank", { waits: false });
     // wgsl_reflect does not finish every kernel.
-    const patience = new Promise((passed) => setTimeout(passed, size === "large" ? 60_000 : 8000, {}).unref());
+    const patience = new Promise((passed) =>
+      setTimeout(passed, size === "large" ? 60_000 : 8000, {}).unref(),
+    );
     rows[name] = await Promise.race([
       blank.page.evaluate(timePeers, { experiment, peer, isLarge: size === "large" }),
       patience,
@@ -74,7 +85,10 @@ for (const [name, loop] of Object.entries(loops)) {
         : { stepper: {} };
     for (const [column, options] of Object.entries(settings)) {
       const once = () =>
-        lab.page.evaluate(([it, options]) => lanelab.run(it, options), [experiment, { ...options, outputs: false }]);
+        lab.page.evaluate(
+          ([it, options]) => lanelab.run(it, options),
+          [experiment, { ...options, outputs: false }],
+        );
       const runs = [];
       while (runs.length < 7) runs.push((await once()).milliseconds.run);
       rows[name][column] = median(runs);

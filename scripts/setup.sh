@@ -1,4 +1,5 @@
-# Sourced by the other scripts: goes to the checkout's root and installs what is missing, into .tools where it can.
+# Sourced by the other scripts: goes to the checkout's root and installs what is missing, into
+# .tools where it can.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 tools=$PWD/.tools
@@ -18,13 +19,16 @@ install_wasm_target() {
   if has_recent_rust; then
     [ -d "$(rustc --print target-libdir --target wasm32-unknown-unknown)" ] && return
     say "Adding Rust's wasm target with rustup"
-    has rustup && RUSTUP_MAX_RETRIES=0 rustup target add wasm32-unknown-unknown && rustup component add clippy rustfmt && return
+    has rustup && RUSTUP_MAX_RETRIES=0 rustup target add wasm32-unknown-unknown &&
+      rustup component add clippy rustfmt && return
   fi
   local conda
   conda=$(command -v micromamba || command -v mamba || command -v conda) ||
-    fail "Lanelab needs a recent Rust with the wasm target. Run 'rustup update', or install micromamba, and try again."
+    fail "Lanelab needs a recent Rust with the wasm target." \
+      "Run 'rustup update', or install micromamba, and try again."
   say "Installing Rust with the wasm target from conda-forge, into .tools"
-  "$conda" create -q -y -p "$tools/conda" -c conda-forge rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0 trunk
+  "$conda" create -q -y -p "$tools/conda" -c conda-forge \
+    rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0 trunk
   hash -r
 }
 
@@ -39,7 +43,8 @@ install_build_tools() {
   bindgen=$(sed -n 's/^wasm-bindgen = "=\(.*\)"/\1/p' Cargo.toml)
   if [ "$(wasm-bindgen --version 2>/dev/null)" != "wasm-bindgen $bindgen" ]; then
     say "Installing wasm-bindgen $bindgen into .tools (a few minutes)"
-    cargo install --locked --force --debug --root "$tools/cargo" wasm-bindgen-cli --version "$bindgen"
+    cargo install --locked --force --debug --root "$tools/cargo" \
+      wasm-bindgen-cli --version "$bindgen"
   fi
   if [ ! node_modules/.package-lock.json -nt package-lock.json ]; then
     say "Installing the npm packages"
@@ -49,7 +54,8 @@ install_build_tools() {
   cargo fetch --locked
 }
 
-# Chromium and Firefox for the browser tests, and on Linux a software Vulkan adapter for the native GPU tests.
+# Chromium and Firefox for the browser tests, and on Linux a software Vulkan adapter for the native
+# GPU tests.
 install_test_tools() {
   local missing=()
   has "${CHROMIUM:-chromium}" || missing+=(chromium)
@@ -59,7 +65,8 @@ install_test_tools() {
     missing+=(mesa-vulkan-drivers libvulkan1)
   fi
   [ ${#missing[@]} = 0 ] && return
-  has apt-get || fail "The tests need ${missing[*]}. Install them (CHROMIUM may name your browser), and try again."
+  has apt-get || fail "The tests need ${missing[*]}." \
+    "Install them (CHROMIUM may name your browser), and try again."
   say "Installing ${missing[*]} with apt"
   local as_root=(env DEBIAN_FRONTEND=noninteractive)
   [ "$(id -u)" = 0 ] || as_root=(sudo "${as_root[@]}")

@@ -1,4 +1,5 @@
-// Helpers for printed kernels. Blank lines separate them, and each is printed only where it is used.
+// Helpers for printed kernels. Blank lines separate them, and each is printed only where it is
+// used.
 
 // Hides a constant, where WGSL would refuse what follows from it.
 fn at_run_time(bits: u32) -> u32 { return bits; }
@@ -17,12 +18,22 @@ fn f32_pow(x: f32, y: f32) -> f32 {
 // WGSL's own divides, and loses the low digits of the remainder.
 fn f32_rem(a: f32, b: f32) -> f32 { return f64_to_f32(f64_rem(f32_to_f64(a), f32_to_f64(b))); }
 
-fn f32_expm1(x: f32) -> f32 { return select(exp(x) - 1f, x * (1f + x * (0.5f + x * (1f / 6f + x * (1f / 24f + x / 120f)))), abs(x) < 0.1f); }
+fn f32_expm1(x: f32) -> f32 {
+    return select(
+        exp(x) - 1f,
+        x * (1f + x * (0.5f + x * (1f / 6f + x * (1f / 24f + x / 120f)))),
+        abs(x) < 0.1f,
+    );
+}
 
 // Near zero, by the series of twice the inverse hyperbolic tangent.
 fn f32_log1p(x: f32) -> f32 {
     let s = x / (2f + x);
-    return select(log(1f + x), 2f * s * (1f + s * s * (1f / 3f + s * s * (0.2f + s * s / 7f))), abs(x) < 0.25f);
+    return select(
+        log(1f + x),
+        2f * s * (1f + s * s * (1f / 3f + s * s * (0.2f + s * s / 7f))),
+        abs(x) < 0.25f,
+    );
 }
 
 fn f32_cbrt(x: f32) -> f32 {
@@ -52,7 +63,9 @@ fn f32_erfc_tail(x: f32) -> f32 {
 fn f32_erfc(x: f32) -> f32 { return select(1f - f32_erf(x), f32_erfc_tail(x), x > 1f); }
 
 // WGSL's own is undefined at the origin.
-fn f32_atan2(y: f32, x: f32) -> f32 { return select(atan2(y, x), select(y, 3.1415927f, x < 0f), y == 0f); }
+fn f32_atan2(y: f32, x: f32) -> f32 {
+    return select(atan2(y, x), select(y, 3.1415927f, x < 0f), y == 0f);
+}
 
 // WGSL's own may round either way, and a driver may skip it on the way back to `f32`.
 fn f32_packhalf(x: f32) -> u32 {

@@ -1,4 +1,5 @@
-// 64-bit integers as pairs of words, low first. Blank lines separate the helpers, and each is printed only where used.
+// 64-bit integers as pairs of words, low first. Blank lines separate the helpers, and each is
+// printed only where used.
 
 fn u32_to_u64(x: u32) -> vec2<u32> { return vec2(x, 0u); }
 
@@ -10,11 +11,17 @@ fn u64_eq(a: vec2<u32>, b: vec2<u32>) -> bool { return all(a == b); }
 
 fn u64_lt(a: vec2<u32>, b: vec2<u32>) -> bool { return a.y < b.y || (a.y == b.y && a.x < b.x); }
 
-fn i64_lt(a: vec2<u32>, b: vec2<u32>) -> bool { return i32(a.y) < i32(b.y) || (a.y == b.y && a.x < b.x); }
+fn i64_lt(a: vec2<u32>, b: vec2<u32>) -> bool {
+    return i32(a.y) < i32(b.y) || (a.y == b.y && a.x < b.x);
+}
 
-fn u64_add(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> { return vec2(a.x + b.x, a.y + b.y + u32(a.x + b.x < a.x)); }
+fn u64_add(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
+    return vec2(a.x + b.x, a.y + b.y + u32(a.x + b.x < a.x));
+}
 
-fn u64_sub(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> { return vec2(a.x - b.x, a.y - b.y - u32(a.x < b.x)); }
+fn u64_sub(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
+    return vec2(a.x - b.x, a.y - b.y - u32(a.x < b.x));
+}
 
 fn u64_neg(a: vec2<u32>) -> vec2<u32> { return u64_sub(vec2(0u), a); }
 
@@ -28,19 +35,31 @@ fn u32_wide_mul(a: u32, b: u32) -> vec2<u32> {
     return vec2(a * b, (a >> 16u) * (b >> 16u) + (middle >> 16u) + (other >> 16u));
 }
 
-fn u64_mul(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> { return u32_wide_mul(a.x, b.x) + vec2(0u, a.x * b.y + a.y * b.x); }
+fn u64_mul(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
+    return u32_wide_mul(a.x, b.x) + vec2(0u, a.x * b.y + a.y * b.x);
+}
 
 fn u64_shl(a: vec2<u32>, count: u32) -> vec2<u32> {
     let n = count & 31u;
-    return select(vec2(a.x << n, (a.y << n) | ((a.x >> 1u) >> (31u - n))), vec2(0u, a.x << n), (count & 32u) != 0u);
+    return select(
+        vec2(a.x << n, (a.y << n) | ((a.x >> 1u) >> (31u - n))),
+        vec2(0u, a.x << n),
+        (count & 32u) != 0u,
+    );
 }
 
 fn u64_shr(a: vec2<u32>, count: u32) -> vec2<u32> {
     let n = count & 31u;
-    return select(vec2((a.x >> n) | ((a.y << 1u) << (31u - n)), a.y >> n), vec2(a.y >> n, 0u), (count & 32u) != 0u);
+    return select(
+        vec2((a.x >> n) | ((a.y << 1u) << (31u - n)), a.y >> n),
+        vec2(a.y >> n, 0u),
+        (count & 32u) != 0u,
+    );
 }
 
-fn i64_shr(a: vec2<u32>, count: u32) -> vec2<u32> { return select(u64_shr(a, count), ~u64_shr(~a, count), u64_is_negative(a)); }
+fn i64_shr(a: vec2<u32>, count: u32) -> vec2<u32> {
+    return select(u64_shr(a, count), ~u64_shr(~a, count), u64_is_negative(a));
+}
 
 // The quotient, then the remainder. Dividing by zero gives the dividend and zero.
 fn u64_divide(a: vec2<u32>, b: vec2<u32>) -> vec4<u32> {
@@ -71,15 +90,22 @@ fn i64_rem(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
     return select(size, u64_neg(size), u64_is_negative(a));
 }
 
-fn u64_popcount(a: vec2<u32>) -> vec2<u32> { return vec2(countOneBits(a.x) + countOneBits(a.y), 0u); }
+fn u64_popcount(a: vec2<u32>) -> vec2<u32> {
+    return vec2(countOneBits(a.x) + countOneBits(a.y), 0u);
+}
 
-fn u64_leadingzeros(a: vec2<u32>) -> vec2<u32> { return vec2(select(countLeadingZeros(a.y), 32u + countLeadingZeros(a.x), a.y == 0u), 0u); }
+fn u64_leadingzeros(a: vec2<u32>) -> vec2<u32> {
+    return vec2(select(countLeadingZeros(a.y), 32u + countLeadingZeros(a.x), a.y == 0u), 0u);
+}
 
-fn u64_trailingzeros(a: vec2<u32>) -> vec2<u32> { return vec2(select(countTrailingZeros(a.x), 32u + countTrailingZeros(a.y), a.x == 0u), 0u); }
+fn u64_trailingzeros(a: vec2<u32>) -> vec2<u32> {
+    return vec2(select(countTrailingZeros(a.x), 32u + countTrailingZeros(a.y), a.x == 0u), 0u);
+}
 
 fn u64_reversebits(a: vec2<u32>) -> vec2<u32> { return reverseBits(a.yx); }
 
-// Shifts right, and sets the lowest bit if any that was set is lost, so that rounding can still see it.
+// Shifts right, and sets the lowest bit if any that was set is lost, so that rounding can still see
+// it.
 fn u64_shr_sticky(a: vec2<u32>, count: u32) -> vec2<u32> {
     let kept = select(u64_shr(a, count), vec2(0u), count > 63u);
     return kept | vec2(u32(!u64_eq(u64_shl(kept, count), a)), 0u);
@@ -96,7 +122,11 @@ fn f32_pack(is_negative: bool, exponent: i32, size: vec2<u32>) -> f32 {
     let zeros = u64_leadingzeros(size).x;
     let field = exponent + 189 - i32(zeros);
     let rounded = u64_shr_rounded(u64_shl(size, zeros), 40u + u32(max(-field, 0))).x;
-    let bits = select(min((u32(clamp(field, 0, 255)) << 23u) + rounded, 0x7F800000u), 0u, zeros == 64u);
+    let bits = select(
+        min((u32(clamp(field, 0, 255)) << 23u) + rounded, 0x7F800000u),
+        0u,
+        zeros == 64u,
+    );
     return bitcast<f32>(bits | (u32(is_negative) << 31u));
 }
 
