@@ -156,7 +156,8 @@ impl Exchange {
                     builder.assign(total, value);
                     builder.push(Stmt::Exit(label));
                 } else {
-                    let combined = builder.binary(combining, total, value);
+                    let so_far = builder.unary(Op::Copy, total);
+                    let combined = builder.binary(combining, so_far, value);
                     builder.assign(total, combined);
                 }
             });
@@ -183,9 +184,8 @@ impl Exchange {
             };
             builder.memory(&name, &array, Space::Workgroup, Contents::Zeros)
         });
-        let whole = builder.whole(memory, &array);
-        let address = builder.indexed(&whole.address, lane, scalar.size(), 0);
-        Place { address, ty: Type::Scalar(scalar) }
+        let offset = builder.with(Op::Mul, lane, scalar.size());
+        Place { address: Address::new(memory, offset), ty: Type::Scalar(scalar) }
     }
 }
 
@@ -208,20 +208,19 @@ mod tests {
         check_collective(
             Collective::Shuffle,
             expect![[r#"
-            @group(0) @binding(0) var<storage, read_write> data: array<f32>;
-            var<workgroup> exchange_f32: array<f32, 8>;
+                @group(0) @binding(0) var<storage, read_write> data: array<f32>;
+                var<workgroup> exchange_f32: array<f32, 8>;
 
-            @compute @workgroup_size(8, 1, 1)
-            fn main(@builtin(local_invocation_index) lane_index: u32) {
-                let t = lane_index & 4294967292u;
-                exchange_f32[lane_index] = data[lane_index];
-                workgroupBarrier();
-                let t_9 = t | 2u;
-                let t_10 = exchange_f32[t_9];
-                workgroupBarrier();
-                data[lane_index] = t_10;
-            }
-        "#]],
+                @compute @workgroup_size(8, 1, 1)
+                fn main(@builtin(local_invocation_index) lane_index: u32) {
+                    let t = lane_index & 4294967292u;
+                    exchange_f32[lane_index] = data[lane_index];
+                    workgroupBarrier();
+                    let t_9 = exchange_f32[t | 2u];
+                    workgroupBarrier();
+                    data[lane_index] = t_9;
+                }
+            "#]],
         );
     }
 

@@ -233,7 +233,8 @@ fn update_with_retries(builder: &mut Builder, address: &Address, op: Op, operand
         builder.assign(seen, found);
     });
     builder.push(Stmt::Loop { label, body, span: builder.span });
-    builder.bitcast(seen, ty)
+    let old = builder.unary(Op::Copy, seen);
+    builder.bitcast(old, ty)
 }
 
 #[cfg(test)]
