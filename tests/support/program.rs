@@ -51,7 +51,9 @@ fn varies(line: &str) -> bool {
 impl Program {
     /// Fails unless the report has the expected output, and each expected finding.
     pub async fn run(&self, engine: &mut Engine, backend: Backend) -> Report {
-        let options = Options { backend, ..Options::default() };
+        // In a browser each further thread loads the site's engine, which a test's worker lacks.
+        let threads = cfg!(target_arch = "wasm32").then_some(1);
+        let options = Options { backend, threads, ..Options::default() };
         let report = engine.run(&self.experiment, &options).await.unwrap();
         let name = self.name;
         assert_eq!(
