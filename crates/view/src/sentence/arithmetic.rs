@@ -1,6 +1,6 @@
 //! What one lane computed in the step, with its real values.
 
-use super::assignment::Assignment;
+use super::assignment::{Assignment, assigns_several};
 use super::filler::{Fill, Filler};
 use crate::scene::Scene;
 use check::Access;
@@ -15,6 +15,8 @@ pub(super) enum Arithmetic {
     /// Things that are equal, from an assignment's target to its result:
     /// `tile[1] = tile[1] + tile[3] = 20 + 18 = 38`.
     Chain(Vec<String>),
+    /// What a statement with several assignments leaves: `t = 3, i = 67`.
+    Results(Vec<String>),
     Atomic {
         element: String,
         old_value: String,
@@ -32,6 +34,9 @@ impl Arithmetic {
         match self {
             Arithmetic::Chain(links) => {
                 format!("{subject}: `{}`", clipped(&links.join(" = "), LONGEST_CHAIN))
+            }
+            Arithmetic::Results(results) => {
+                format!("{subject}: `{}`", clipped(&results.join(", "), LONGEST_CHAIN))
             }
             Arithmetic::Atomic { element, old_value } => {
                 format!("{subject} updates `{element}`, which held {old_value}.")
@@ -58,10 +63,13 @@ pub(super) fn of_lane(scene: &Scene, detail: &Detail, lane: u32) -> Option<Arith
     }
 
     let site = scene.now.kernel.site(detail.site);
+    let statement = scene.source().slice(site.span);
     if site.kind != SiteKind::Condition
-        && let Some(assignment) =
-            Assignment::parse(scene.source().slice(site.span), site.span.start)
+        && let Some(assignment) = Assignment::parse(statement, site.span.start)
     {
+        if assigns_several(statement) {
+            return results(&filler);
+        }
         return chain(&filler, &assignment);
     }
 
@@ -71,6 +79,25 @@ pub(super) fn of_lane(scene: &Scene, detail: &Detail, lane: u32) -> Option<Arith
     }
     let truth = detail.decision.as_ref().map(|true_in| true_in.contains(&lane));
     Some(Arithmetic::Expression { filled, truth })
+}
+
+fn results(filler: &Filler) -> Option<Arithmetic> {
+    let Filler { scene, detail, lane } = *filler;
+    let mut results = vec![];
+    for variable in scene.now.kernel.scope(detail.site) {
+        let registers: Vec<Reg> =
+            variable.registers.iter().flatten().map(|&(_, own)| own).collect();
+        if detail.assigned.iter().any(|assignment| registers.contains(&assignment.variable)) {
+            results.push(format!("{} = {}", variable.name, scene.show_registers(&registers, lane)));
+        }
+    }
+    // A scope lists its newest variable first.
+    results.reverse();
+    for write in filler.accesses(Access::Write) {
+        let value = scene.show_registers(&write.registers, lane);
+        results.extend(filler.element(write).map(|element| format!("{element} = {value}")));
+    }
+    (!results.is_empty()).then_some(Arithmetic::Results(results))
 }
 
 fn chain(filler: &Filler, assignment: &Assignment) -> Option<Arithmetic> {

@@ -49,6 +49,11 @@ impl Assignment<'_> {
     }
 }
 
+/// As in `int i = 0, j = 1` and `a = b = 0`.
+pub(super) fn assigns_several(statement: &str) -> bool {
+    find_equals(statement).is_some_and(|first| find_equals(&statement[first + 1..]).is_some())
+}
+
 /// The first `=` that is outside all brackets and is not part of a comparison.
 fn find_equals(statement: &str) -> Option<usize> {
     let mut depth = 0;
@@ -72,7 +77,7 @@ fn is_in_comparison(statement: &str, equals: usize) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::Assignment;
+    use super::{Assignment, assigns_several};
 
     fn check(statement: &str, expected: Option<[&str; 3]>) {
         let parts = Assignment::parse(statement, 0).map(|assignment| {
@@ -91,6 +96,13 @@ mod tests {
         check("n--", Some(["n", "-", ""]));
         check("value : values", Some(["value", "", ""]));
         check("x = n++", Some(["x", "", "n++"]));
+    }
+
+    #[test]
+    fn a_second_assignment_is_noticed() {
+        assert!(assigns_several("int t = threadIdx.x, i = t + 1"));
+        assert!(assigns_several("a = b = 0"));
+        assert!(!assigns_several("a = b == f(c = 1, d)"));
     }
 
     #[test]
