@@ -64,14 +64,31 @@ impl Stray<'_> {
         }
 
         let Account { rest, element } = self.account(broken);
-        let effect = now.program.rules.out_of_bounds_effect;
-        let help = format!(
-            "Guard the access with a test of the index, or size the array for the launch. {effect}"
-        );
+        let help = format!("{} {}", self.repair(), now.program.rules.out_of_bounds_effect);
         Finding::new(Kind::OutOfBounds, format!("{beginning} {rest}"))
             .help(help)
             .label(span, words::lanes(&lanes))
             .at(now, lanes, Some(element))
+    }
+
+    fn is_through_null(&self) -> bool {
+        self.memory.size == 0 && self.memory.name.is_empty()
+    }
+
+    fn lacks_shared_bytes(&self) -> bool {
+        self.memory.size == 0 && self.memory.space == Space::Workgroup
+    }
+
+    fn repair(&self) -> &'static str {
+        if self.lacks_shared_bytes() {
+            "Give its size in bytes: the third number in `<<<…>>>`, or an experiment's \
+             `shared_bytes`."
+        } else if self.is_through_null() {
+            "Check that the pointer is given a value. A function that allocates for its caller \
+             needs the pointer's address."
+        } else {
+            "Guard the access with a test of the index, or size the array for the launch."
+        }
     }
 
     fn index(&self, subscript: &Subscript) -> i64 {
@@ -81,15 +98,11 @@ impl Stray<'_> {
 
     fn account(&self, broken: Option<&Subscript>) -> Account {
         let name = &self.memory.name;
-        let lacks_bytes = self.memory.size == 0 && self.memory.space == Space::Workgroup;
         match broken {
             Some(subscript) if subscript.len == 0 => self.huge_index(self.index(subscript)),
-            _ if lacks_bytes => {
+            _ if self.lacks_shared_bytes() => {
                 let element = self.memory.element(self.offset, self.bytes);
-                let rest = format!(
-                    "`{element}`, but the launch gives `{name}` no bytes. Set its dynamic shared \
-                     memory, `shared_bytes`."
-                );
+                let rest = format!("`{element}`, but the launch gives `{name}` no bytes.");
                 Account { rest, element }
             }
             Some(subscript) if self.is_outermost(subscript) => {
@@ -131,7 +144,7 @@ impl Stray<'_> {
         let Memory { name, size, .. } = self.memory;
         let element = self.memory.element(self.offset, self.bytes);
         let rest = match self.memory.element_count() {
-            _ if *size == 0 && name.is_empty() => "through a null pointer.".to_owned(),
+            _ if self.is_through_null() => "through a null pointer.".to_owned(),
             Some(len) => return self.past(element, len),
             None => {
                 let bytes = words::count(*size, "byte");

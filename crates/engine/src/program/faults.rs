@@ -108,7 +108,9 @@ impl Serving<'_> {
         let what = self.name_of(target);
         let finding = match target {
             Target::Null | Target::Nothing => {
-                self.fault(format!("The host {verb} through {what}."))
+                let help = "See where it should get its value. `cudaMalloc` needs the pointer's \
+                            address, as in `&p`, and `argv` ends with the last argument given.";
+                self.fault(format!("The host {verb} through {what}.")).help(help)
             }
             Target::Allocation(Allocation { freed_at: Some(_), .. })
             | Target::Variable { size: 0, .. } => self.fault(format!("The host {verb} {what}.")),

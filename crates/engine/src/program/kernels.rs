@@ -14,7 +14,7 @@ use base::finding::Finding;
 use base::{limits, words};
 use host::{Entry, Value};
 use ir::host::{Argument, HostProgram, LaunchSite, Shape};
-use ir::{Contents, KernelId, Memory, MemoryId, Program, Space};
+use ir::{Contents, KernelId, Memory, MemoryId, Program, Space, Type};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 use step::Grid;
@@ -48,6 +48,8 @@ struct Lowered {
     program: Rc<Program>,
     /// Those that its code touches.
     used: Vec<MemoryId>,
+    /// Of its shared arrays, static and dynamic together. A scalar may be the library's own.
+    shared_bytes: u64,
     /// One for each of the program's buffers.
     buffers: Vec<Buffer>,
 }
@@ -126,6 +128,10 @@ impl Kernels {
             buffers.push(Buffer { memory: id, intent, allocation });
         }
         let used = kernel.memories();
+        let shared = used.iter().map(|&id| program.memory(id));
+        let shared = shared
+            .filter(|own| own.space == Space::Workgroup && matches!(own.ty, Type::Array { .. }));
+        let shared_bytes = shared.map(|own| u64::from(own.size)).sum();
 
         // A back end may compile a constant's bytes in, but the host can copy to a symbol.
         for buffer in &buffers {
@@ -133,7 +139,7 @@ impl Kernels {
                 program.memories[buffer.memory.index()].contents = Contents::Zeros;
             }
         }
-        Ok(Lowered { used, buffers, program: Rc::new(program) })
+        Ok(Lowered { used, shared_bytes, buffers, program: Rc::new(program) })
     }
 }
 
@@ -177,15 +183,19 @@ impl Configuration {
             Some((reason, smaller))
         } else if let Some(reason) = too_long(self.grid, MOST_GRID_SIZE, "grid") {
             Some((reason, "Put the long side in x, and check that no size is negative."))
-        } else if self.shared_bytes > MOST_SHARED_BYTES {
-            let bytes = words::count(self.shared_bytes, "byte");
-            let reason =
-                format!("a block would have {bytes} of shared memory, and the limit is 48 KiB");
-            Some((reason, "Work on smaller tiles."))
         } else {
-            None
+            shared_memory_fault(self.shared_bytes)
         }
     }
+}
+
+fn shared_memory_fault(bytes: u64) -> Option<(String, &'static str)> {
+    (bytes > MOST_SHARED_BYTES).then(|| {
+        let bytes = words::count(bytes, "byte");
+        let reason =
+            format!("a block would have {bytes} of shared memory, and the limit is 48 KiB");
+        (reason, "Work on smaller tiles.")
+    })
 }
 
 impl Serving<'_> {
@@ -220,16 +230,16 @@ impl Serving<'_> {
             self.runtime.status(Status::IllegalAddress);
             return Ok(None);
         }
-        if let Some((reason, repair)) = configuration.fault() {
-            let help =
-                format!("{repair} A launch fails silently unless `cudaGetLastError()` is checked.");
-            let finding =
-                self.fault(format!("This launch fails, and its kernel never runs: {reason}."));
-            self.refuse(finding.help(help), Status::InvalidValue);
+        if let Some(fault) = configuration.fault() {
+            self.refuse_launch(fault);
             return Ok(None);
         }
         let (shape, reached) = self.shape(site, configuration, values);
         let lowered = self.lowered(site, shape)?;
+        if let Some(fault) = shared_memory_fault(lowered.shared_bytes) {
+            self.refuse_launch(fault);
+            return Ok(None);
+        }
         if lowered.program.kernel(KERNEL).lanes_in_launch(configuration.grid).is_err() {
             let what =
                 format!("a launch of more than {}", words::count(limits::LAUNCH_LANES, "thread"));
@@ -250,6 +260,14 @@ impl Serving<'_> {
             size: configuration.grid,
         };
         Ok(Some(Launch { program: Rc::clone(&lowered.program), grid, bindings }))
+    }
+
+    fn refuse_launch(&mut self, (reason, repair): (String, &str)) {
+        let help =
+            format!("{repair} A launch fails silently unless `cudaGetLastError()` is checked.");
+        let finding =
+            self.fault(format!("This launch fails, and its kernel never runs: {reason}."));
+        self.refuse(finding.help(help), Status::InvalidValue);
     }
 
     fn shape(

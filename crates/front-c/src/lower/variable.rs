@@ -137,6 +137,8 @@ impl Lowerer<'_> {
         let memory = match self.globals.get(&(id, span)) {
             Some(&memory) => memory,
             None if self.role == Role::Host => self.host_global(global)?,
+            // The mistake is this use, and not the declaration.
+            None if global.home == Home::Host => self.device_global(global, span)?,
             None => self.at(span, |this| this.device_global(global, span))?,
         };
         self.globals.insert((id, span), memory);

@@ -75,6 +75,9 @@ impl Analyser {
             }
             Written::Increment { op, target, is_prefix } => self.increment(*op, target, *is_prefix),
             Written::Binary { op, left, right } => {
+                if *op == Op::Shl {
+                    self.refuse_shifted_kernel(left)?;
+                }
                 let left = self.expression(left)?;
                 let right = self.expression(right)?;
                 self.binary(*op, left, right)

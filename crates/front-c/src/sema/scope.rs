@@ -1,7 +1,7 @@
 //! What each name means, and looking names up.
 
 use super::{Analyser, Checked, Problem};
-use crate::ast::{Declaration, Name};
+use crate::ast::{self, Declaration, Name};
 use crate::missing::{Role, Undeclared};
 use crate::tree::{Bytes, Expr, ExprKind, GlobalId, Local, LocalId, Shown, Storage};
 use crate::types::{StructId, Type};
@@ -197,6 +197,19 @@ impl Analyser {
         } else {
             self.unsupported(format!("function pointers (`{name}` is used without calling it)"))
         }
+    }
+
+    /// `kernel<<1, 32>>(…)` reads as two shifts.
+    pub(super) fn refuse_shifted_kernel(&mut self, shifted: &ast::Expr) -> Checked<()> {
+        if let ast::ExprKind::Name { name, .. } = &shifted.kind
+            && let Some(Declaration::Function(function)) = self.declarations(name).first()
+            && function.specifiers.is_kernel
+            && self.variable_named(name)?.is_none()
+        {
+            let message = format!("A launch has three brackets on each side: `{name}<<<…>>>(…)`.");
+            return self.error(message);
+        }
+        Ok(())
     }
 
     pub(super) fn unknown<T>(&self, name: &str, role: Role) -> Checked<T> {

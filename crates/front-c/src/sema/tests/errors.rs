@@ -184,8 +184,8 @@ fn a_kernel_stays_on_the_device() {
     check_findings(
         &kernel(Cuda, "int n;", "out[0] = n;"),
         expect![[r#"
-        1 «n» `n` belongs to the host, where a kernel cannot reach it. Pass it as a
-          parameter, or make it a constant."#]],
+            2 «n» `n` belongs to the host, where a kernel cannot reach it. Pass it as a
+              parameter, or make it a constant."#]],
     );
     check_findings(
         &kernel(Cuda, "", "malloc(4);"),
