@@ -1,6 +1,7 @@
 //! A program's card: its command line, and what it printed.
 
 use super::controls::{Alert, Chip, Complaint, EditError, Field};
+use super::launch::ScheduleChoice;
 use super::state::State;
 use experiment::report::Stream;
 use leptos::prelude::*;
@@ -16,6 +17,8 @@ pub fn Output() -> impl IntoView {
     let has_no_kernels =
         move || state.interface.read().as_ref().is_none_or(|own| own.entries.is_empty());
     let is_stale = move || !state.is_current.get();
+    // Watching a race chooses one, and this is the way back.
+    let has_schedule = Memo::new(move |_| state.experiment.read().schedule.is_some());
     view! {
         <section class="card output" aria-label="Output" class:stale=is_stale>
             <div class="bar">
@@ -29,6 +32,9 @@ pub fn Output() -> impl IntoView {
                     />
                 </span>
             </div>
+            <Show when=move || has_schedule.get()>
+                <div class="bar"><ScheduleChoice /></div>
+            </Show>
             <Alert class="warning" message=complaint />
             <div class="body" tabindex="0" role="log" aria-label="What the program printed">
                 {text}

@@ -207,9 +207,13 @@ impl Driver {
             return;
         }
         let outcome = patiently(state, client.ask(request::LookAt { focus })).await;
-        if let Ok(summary) = outcome
+        if let Ok(request::Looked { summary, findings }) = outcome
             && focus == self.wanted_focus()
         {
+            // While the source has errors, it is they that are listed.
+            if state.is_current.get_untracked() && findings != *state.findings.read_untracked() {
+                state.findings.set(findings);
+            }
             self.needs_frame.set(true);
             state.viewing.update(|viewing| viewing.step = viewing.step.min(summary.steps));
             state.summary.set(summary);
@@ -249,7 +253,10 @@ impl Driver {
             state.lesson.update(|lesson| lesson.variants[variant].experiment = fitted.clone());
         }
         state.experiment.set(fitted);
-        state.save_draft();
+        // The tab that made the change fits it too, and knows more of what came before.
+        if !state.is_following.get_untracked() {
+            state.save_draft();
+        }
     }
 
     fn show_summary(&self, summary: Summary) {
@@ -264,10 +271,14 @@ impl Driver {
         let step = if was_at_end { summary.steps } else { viewing.step.min(summary.steps) };
         // Nodes are numbered anew in each run, so only a link's selection is kept.
         let node = if is_first_run { viewing.node } else { None };
-        if step != viewing.step || node != viewing.node {
+        // An element is marked for a fault, which may have been mended.
+        let has_errors = state.findings.read_untracked().iter().any(|own| own.kind.is_error());
+        let element = viewing.element.clone().filter(|_| is_first_run || has_errors);
+        if step != viewing.step || node != viewing.node || element != viewing.element {
             state.viewing.update(|viewing| {
                 viewing.step = step;
                 viewing.node = node;
+                viewing.element = element;
             });
         }
 

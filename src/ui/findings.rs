@@ -20,6 +20,7 @@ pub fn Verdict() -> impl IntoView {
     let class = move || format!("verdict {}", status.get().class());
     let text = move || match (status.get(), &state.summary.read().console) {
         (Status::Clean, Some(console)) => format!("✓ {}", console.all_clear),
+        (Status::PartlyChecked, Some(console)) => console.all_clear.clone(),
         (status, _) => status.text(),
     };
     let stop = move || state.client.get_value().stop(ClientError::Stopped);
@@ -37,6 +38,10 @@ enum Status {
     Running,
     NotRun,
     Clean,
+    /// No fault was found, but some of a program's blocks were not checked.
+    PartlyChecked,
+    /// No fault was found in one kernel of a source that has a `main()`.
+    CleanAlone,
     /// No fault was found, but the program itself says that something is wrong.
     ProgramFailed,
     OneError(Kind),
@@ -54,10 +59,14 @@ impl Status {
         }
         let kinds = findings.iter().map(|finding| finding.kind);
         let errors: Vec<Kind> = kinds.filter(|kind| kind.is_error()).collect();
-        let has_failed = state.summary.read().console.as_ref().is_some_and(|own| own.has_failed);
+        let summary = state.summary.read();
+        let console = summary.console.as_ref();
+        let has_main = state.interface.read().as_ref().is_some_and(|own| own.has_main);
         match errors[..] {
             [] if !state.is_current.get() => Status::Starting,
-            [] if has_failed => Status::ProgramFailed,
+            [] if console.is_some_and(|own| own.has_failed) => Status::ProgramFailed,
+            [] if console.is_some_and(|own| !own.is_all_checked) => Status::PartlyChecked,
+            [] if console.is_none() && has_main => Status::CleanAlone,
             [] => Status::Clean,
             [kind] => Status::OneError(kind),
             _ => Status::Errors(errors.len()),
@@ -68,6 +77,7 @@ impl Status {
         match self {
             Status::Starting | Status::Running => "aside",
             Status::Clean => "good",
+            Status::PartlyChecked | Status::CleanAlone => "partial",
             Status::NotRun | Status::ProgramFailed | Status::OneError(_) | Status::Errors(_) => {
                 "bad"
             }
@@ -81,6 +91,8 @@ impl Status {
             Status::ProgramFailed => "✗ The program reports a failure".into(),
             Status::NotRun => "✗ Not run".to_owned(),
             Status::Clean => "✓ No races or bad accesses".to_owned(),
+            Status::PartlyChecked => "No faults in what was checked".to_owned(),
+            Status::CleanAlone => "No faults in this kernel; main() was not run".to_owned(),
             Status::OneError(kind) => format!("✗ {}", kind.title()),
             Status::Errors(count) => format!("✗ {}", words::count(count, "error")),
         }
@@ -111,7 +123,13 @@ pub fn Findings() -> impl IntoView {
     let errors = move || articles(|kind| kind.is_error());
     let advice = move || articles(|kind| !kind.is_error());
     view! {
-        <section class="card findings" aria-label="Findings" tabindex="0" hidden=has_nothing>
+        <section
+            class="card findings"
+            class:stale=state.is_slow
+            aria-label="Findings"
+            tabindex="0"
+            hidden=has_nothing
+        >
             {problem}
             {replay}
             {errors}

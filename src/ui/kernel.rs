@@ -61,11 +61,13 @@ fn Reset() -> impl IntoView {
 
 #[component]
 fn Variants(labels: Memo<Vec<String>>) -> impl IntoView {
-    let has_no_choice = move || labels.read().len() < 2;
+    let state = State::shared();
+    // Beside a pasted CUDA file, a button named CUDA would seem to throw it away.
+    let is_hidden = move || labels.read().len() < 2 || !is_in_original_language(state);
     let button = |(index, label): (usize, String)| view! { <VariantButton index label /> };
     let buttons = move || labels.get().into_iter().enumerate().map(button).collect_view();
     view! {
-        <span class="variants" role="group" aria-label="Versions" hidden=has_no_choice>
+        <span class="variants" role="group" aria-label="Versions" hidden=is_hidden>
             {buttons}
         </span>
     }
@@ -74,7 +76,7 @@ fn Variants(labels: Memo<Vec<String>>) -> impl IntoView {
 #[component]
 fn VariantButton(index: usize, label: String) -> impl IntoView {
     let state = State::shared();
-    let is_open = move || state.variant.get() == index && is_in_original_language(state);
+    let is_open = move || state.variant.get() == index;
     let open = move |_| state.visit(&state.address_of(index));
     view! {
         <button class="chip" aria-pressed=move || is_open().to_string() on:click=open>
@@ -117,7 +119,9 @@ fn accept_text(state: State, Typed { text, is_pasted }: Typed) {
     if is_pasted && let Some(language) = Language::of_source(&text) {
         let is_exercise = state.lesson.read().exercise.is_some();
         if !is_exercise && !is_same_kernel(state, language, &text) {
-            state.replace(Experiment::new(language, &text));
+            // The worker corrects this guess. Until then the page shows the right cards.
+            let main = may_be_program(language, &text).then(Vec::new);
+            state.replace(Experiment { main, ..Experiment::new(language, &text) });
             return;
         }
         if language != state.experiment.read().language {
@@ -135,7 +139,6 @@ fn accept_text(state: State, Typed { text, is_pasted }: Typed) {
 /// A guess, since only the worker can compile `text`: it names the entry and every parameter, or
 /// for a program every kernel. One that brings a `main()` is never the same.
 fn is_same_kernel(state: State, language: Language, text: &str) -> bool {
-    let may_be_program = |language, text| language == Language::Cuda && has_word(text, "main");
     let before = state.experiment.read();
     if may_be_program(language, text) && !may_be_program(before.language, before.text()) {
         return false;
@@ -150,6 +153,10 @@ fn is_same_kernel(state: State, language: Language, text: &str) -> bool {
     }
     mentions(&interface.entry)
         && interface.parameters.iter().all(|parameter| mentions(&parameter.name))
+}
+
+fn may_be_program(language: Language, text: &str) -> bool {
+    language.rules().has_programs && has_word(text, "main")
 }
 
 fn has_word(text: &str, word: &str) -> bool {

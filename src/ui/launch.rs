@@ -213,7 +213,7 @@ const SCHEDULES: [Option<Schedule>; 7] = [
 ];
 
 #[component]
-fn ScheduleChoice() -> impl IntoView {
+pub fn ScheduleChoice() -> impl IntoView {
     let state = State::shared();
     let options =
         SCHEDULES.map(|schedule| schedule.map_or("automatic", Schedule::family).to_owned());

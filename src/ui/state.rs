@@ -39,6 +39,10 @@ pub struct State {
     pub revision: RwSignal<u32>,
     /// What the last reset, link or paste replaced.
     pub undo: RwSignal<Option<Experiment>>,
+    /// Whether the last change was made in another tab.
+    pub is_following: RwSignal<bool>,
+    /// The program's arguments, while one of its kernels runs alone.
+    arguments_set_aside: RwSignal<Vec<String>>,
     /// The steps that a presenter moves between, in order.
     pub stops: RwSignal<Vec<u32>>,
     /// The kernels that the Scale view times beside this one.
@@ -126,6 +130,7 @@ impl State {
     }
 
     pub fn edit(self, change: impl FnOnce(&mut Experiment)) {
+        self.is_following.set(false);
         self.experiment.update(change);
         self.count_revision();
         self.save_draft();
@@ -141,6 +146,7 @@ impl State {
             self.undo.set(Some(draft));
         }
         self.interface.set(None);
+        self.is_current.set(false);
         self.viewing.update(|viewing| viewing.focus = None);
         self.edit(|experiment| *experiment = replacement);
     }
@@ -152,7 +158,11 @@ impl State {
     /// Changes between running a source's `main` and one of its kernels alone.
     pub fn run_main(self, is_wanted: bool) {
         self.focus_on(None);
-        self.edit(|experiment| experiment.main = is_wanted.then(Vec::new));
+        if let Some(arguments) = self.experiment.read_untracked().main.clone() {
+            self.arguments_set_aside.set(arguments);
+        }
+        let main = is_wanted.then(|| self.arguments_set_aside.get_untracked());
+        self.edit(|experiment| experiment.main = main);
     }
 
     pub fn count_revision(self) {
@@ -169,11 +179,18 @@ impl State {
         }
     }
 
-    /// Two tabs on one page share its draft, so that neither saves over the other's work.
+    /// Two tabs on one page share its draft and its Undo, so that neither saves over the other's
+    /// work.
     pub fn follow_other_tab(self, changed_key: Option<String>) {
         let address = self.address();
-        if changed_key == Some(storage::key(Kind::Draft, &address)) && !storage::is_framed() {
+        let has_changed =
+            |kind| changed_key == Some(storage::key(kind, &address)) && !storage::is_framed();
+        if has_changed(Kind::Undo) {
+            self.undo.set(storage::load(Kind::Undo, &address));
+        } else if has_changed(Kind::Draft) {
             let draft = storage::load(Kind::Draft, &address);
+            self.is_following.set(true);
+            self.interface.set(None);
             self.experiment.set(draft.unwrap_or_else(|| self.original()));
             self.count_revision();
         }

@@ -10,7 +10,7 @@ use base::finding::Finding;
 use engine::{Backend, Buffers, Engine, Failure, OpenRun, Session};
 use experiment::Experiment;
 use grader::Grader;
-use protocol::request::{Envelope, Open, Run, Timed};
+use protocol::request::{Envelope, Looked, Open, Run, Timed};
 use protocol::{Answer, Fact, Opened, Request};
 use serde_json::value::RawValue;
 
@@ -69,7 +69,8 @@ impl Service {
             Envelope::LookAt(look) => {
                 let run = self.run.as_mut().ok_or(Error::NothingOpen)?;
                 run.look_at(look.focus).await;
-                reply(&*look, view::summary(run))
+                let findings = run.findings().to_vec();
+                reply(&*look, Looked { summary: view::summary(run), findings })
             }
             Envelope::Draw(draw) => {
                 let run = self.run.as_ref().ok_or(Error::NothingOpen)?;

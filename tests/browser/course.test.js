@@ -93,8 +93,9 @@ test("the Scale view times a kernel at growing sizes, checks it, and can be canc
   await lab.press("Measure");
   await lab.sees(scale, /SIMD128.*agrees/s);
   // Both in one turn, since a measurement may be over before a second click arrives.
-  await scale.getByRole("button", { name: "Measure" }).evaluate((measure) => {
+  await scale.getByRole("button", { name: "Measure" }).evaluate(async (measure) => {
     measure.click();
+    await Promise.resolve();
     measure.nextElementSibling.click();
   });
   await lab.sees(scale, "Cancelled.");

@@ -61,7 +61,7 @@ test("block 3,000 of a second launch opens in every view, and a link keeps it", 
     Memory: "1536000",
     Cost: "Sectors",
     Compiled: "v128",
-    Flow: "Work 256 operations",
+    Flow: "load v",
   };
   for (const [view, text] of Object.entries(shown)) {
     await lab.tab(view);
@@ -85,7 +85,7 @@ test("a program takes arguments, survives a reload, and can leave main() aside",
   await lab.press("Kernel alone");
   await lab.gives("v = ");
   await lab.press("Run main()");
-  await lab.sees(output(lab), "8388606");
+  await lab.sees(output(lab), "<b>two words</b> 8388606");
   await lab.close();
 });
 
@@ -128,5 +128,49 @@ test("an edit takes over from a program that does not end", async () => {
   const lab = await pasted(TWO_LAUNCHES.replace("fill<<<", "while (rand() >= 0) {}\nfill<<<"));
   await lab.paste(TWO_LAUNCHES);
   await lab.sees(output(lab), "8388606");
+  await lab.close();
+});
+
+test("a run that is partly checked gets no tick, and a block that is opened is checked", async () => {
+  const lab = await pasted(TWO_LAUNCHES.replace("v[i] *= 2", "v[i == 4100000 ? -1 : i] *= 2"));
+  await lab.sees(lab.page.locator(".verdict.partial"), /^No faults in the .* blocks checked/);
+  await strip(lab).getByRole("button", { name: "twice" }).click();
+  await lab.sees(lab.sentence, "Line 3.");
+  await choose(lab, "Block x", 16015);
+  await lab.sees(lab.page.locator(".verdict.bad"), "Out of bounds");
+  await lab.sees(lab.findings, "v[-1]");
+  await lab.close();
+});
+
+test("a second tab follows a pasted program, its Undo and its kernel alone", async () => {
+  const saying = (name) => `__global__ void ${name}(int *v) {}\nint main() { puts("${name}"); }`;
+  const first = await pasted(saying("one"));
+  await first.sees(output(first), "one");
+  await first.paste(saying("two"));
+  await first.sees(output(first), "two");
+  const second = await browser.open("#/playground", { beside: first });
+  await second.paste(saying("three"));
+  for (const lab of [first, second]) await lab.sees(output(lab), "three");
+  await first.press("Undo");
+  for (const lab of [first, second]) await lab.sees(output(lab), "two");
+  await first.press("Kernel alone");
+  for (const lab of [first, second]) await lab.sees(lab.page.locator(".verdict"), "was not run");
+  await first.close();
+});
+
+test("a race's schedule can be given up, and two declarations are told apart", async () => {
+  const lab = await pasted(`__global__ void k(int *v) {
+    int t = threadIdx.x, next = (t + 1) % 64;
+    v[t] = v[next] + t;
+  }
+  int main() { int *v; cudaMalloc(&v, 256); cudaMemset(v, 0, 256); k<<<1, 64>>>(v); }`);
+  await lab.findings.locator(".outcome[aria-pressed=false]").first().click();
+  const schedule = lab.page.getByRole("combobox", { name: "Schedule" });
+  await schedule.selectOption({ label: "automatic" });
+  await schedule.waitFor({ state: "detached" });
+  await lab.sees(lab.findings.locator(".outcome[aria-pressed=true]"), /lock-step/);
+  await lab.press("Start");
+  await lab.press("Step");
+  await lab.sees(lab.sentence, "t = 0, next = 1");
   await lab.close();
 });

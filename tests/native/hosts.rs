@@ -407,3 +407,43 @@ fn only_cuda_has_programs() {
     let refusal = lanelab::cli::run(&experiment, Backend::Step).unwrap_err();
     assert!(refusal.starts_with("Only CUDA has whole programs"), "{refusal}");
 }
+
+#[test]
+fn a_launch_with_two_brackets_is_no_function_pointer() {
+    check(
+        "int *v; bump<<1, 32>>(v);",
+        expect![[r#"
+        compile-error [2]: A launch has three brackets on each side: `bump<<<…>>>(…)`.
+    "#]],
+    );
+}
+
+#[test]
+fn static_and_dynamic_shared_memory_count_together() {
+    let source = "__global__ void k() { __shared__ char a[40000]; extern __shared__ char b[];
+            a[0] = b[0] = 1; }
+        int main() { k<<<1, 1, 9152>>>(); printf(\"%d \", cudaGetLastError());
+            k<<<1, 1, 9153>>>(); printf(\"%d\\n\", cudaGetLastError()); }";
+    check_source(
+        source,
+        expect![[r#"
+        host-error [4]: This launch fails, and its kernel never runs: a block would have
+          49,153 bytes of shared memory, and the limit is 48 KiB.
+        0 1
+        Exited with 0.
+    "#]],
+    );
+}
+
+#[test]
+fn a_fault_of_a_kernel_that_is_launched_again_names_its_launch() {
+    check(
+        "int *v; cudaMalloc(&v, 16); cudaMemset(v, 0, 16);
+         for (int n = 1; n < 7; n++) bump<<<1, n>>>(v);",
+        expect![[r#"
+            out-of-bounds [1]: Lane 4 reads `v[4]`, but `v` has 4 elements. This is in launch 5
+              of 6.
+            Exited with 0.
+        "#]],
+    );
+}

@@ -81,6 +81,22 @@ fn a_fault_in_the_last_block_is_found_and_placed_without_checking_them_all() {
     assert!((2..coverage.workgroups / 2).contains(&coverage.checked_workgroups), "{coverage:?}");
 }
 
+#[test]
+fn a_fault_in_a_block_that_went_unchecked_is_found_once_it_is_opened() {
+    let source = "__global__ void fill(int *v) {
+            v[blockIdx.x == 60000 ? -1 : threadIdx.x + blockIdx.x * 256] = 1;
+        }
+        int main() { int *v; cudaMalloc(&v, 4 << 24); fill<<<1 << 16, 256>>>(v); }";
+    let mut run = open(&program(source), None);
+    assert_eq!(run.findings(), []);
+    for workgroup in [60_000, 0, 60_000] {
+        block_on(run.look_at(Some(Focus { launch: 0, workgroup })));
+        let [finding] = run.findings() else { panic!("{:?}", run.findings()) };
+        let position = finding.first.as_ref().unwrap().position.unwrap();
+        assert_eq!((finding.kind, position.workgroup), (Kind::OutOfBounds, 60_000));
+    }
+}
+
 /// Each workgroup takes a total, and puts it back with one more.
 fn careless_count(schedule: Schedule) -> Experiment {
     let source = "__global__ void count(int *total) {

@@ -151,7 +151,11 @@ impl OpenRun {
             // The old one's memory is given back first.
             self.workgroup = None;
             if let Some(focus) = focus {
-                self.workgroup = Some(self.session_for(focus).await);
+                let session = self.session_for(focus).await;
+                if let (Ok(session), Whole::Program(run)) = (&session, &mut self.whole) {
+                    run.adopt_faults(session.findings());
+                }
+                self.workgroup = Some(session);
             }
         }
     }

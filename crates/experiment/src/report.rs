@@ -97,7 +97,7 @@ impl ProgramReport {
     pub fn notes(&self) -> Vec<String> {
         let Coverage { workgroups, checked_workgroups, .. } = self.coverage;
         let mut notes = vec![];
-        if 0 < checked_workgroups && checked_workgroups < workgroups {
+        if checked_workgroups < workgroups {
             notes.push(
                 "Every block ran, but not all were checked. With smaller arrays, all are.".into(),
             );

@@ -12,6 +12,7 @@ pub struct Console {
     pub has_failed: bool,
     /// The verdict if no error was found, which says how much was checked.
     pub all_clear: String,
+    pub is_all_checked: bool,
     /// What the verdict leaves out, and what else the reader of the output should know.
     pub notes: Vec<String>,
 }

@@ -38,7 +38,7 @@ macro_rules! requests {
 
 requests! {
     Open -> Opened,
-    LookAt -> Summary,
+    LookAt -> Looked,
     Draw -> Frame,
     FindStep -> u32,
     RunForReal -> RealRun,
@@ -133,6 +133,13 @@ pub struct Opened {
     /// Why it could not be run, where that is not the kernel's fault.
     pub problem: Option<String>,
     pub summary: Option<Summary>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Looked {
+    pub summary: Summary,
+    /// Those of the whole run, to which this workgroup may have added.
+    pub findings: Vec<Finding>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

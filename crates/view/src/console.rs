@@ -15,6 +15,7 @@ pub(crate) fn console(run: &ProgramRun) -> Console {
         ending: report.ending(),
         has_failed: report.exit_code != Some(0),
         all_clear: report.coverage.all_clear(),
+        is_all_checked: report.coverage.checked_workgroups == report.coverage.workgroups,
         notes: report.notes(),
     }
 }

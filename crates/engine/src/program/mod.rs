@@ -31,6 +31,7 @@ use crate::unit::checked_source;
 use crate::{Error, Failure, compile, fit_kernel};
 use base::finding::{Finding, Kind, Repair};
 use base::source::Source;
+use base::words;
 use experiment::report::{Coverage, ProgramReport, Stream};
 use experiment::{Experiment, Interface};
 use front_c::WholeProgram;
@@ -141,11 +142,37 @@ impl ProgramRun {
         if let End::Stopped(finding) = end {
             run.findings.push(*finding);
         }
-        let source = &run.executable.compiled.host.source;
-        let mut findings: Vec<Finding> =
-            run.findings.drain(..).map(|own| own.located(source)).collect();
+        let place =
+            |finding: &Finding| run.naming_its_launch(finding.clone().located(run.source()));
+        let mut findings: Vec<Finding> = run.findings.iter().map(place).collect();
         findings.sort_by_key(|finding| !finding.kind.is_error());
         ProgramRun { findings, snapshots, ..run }
+    }
+
+    /// Takes in what a workgroup that was opened has shown, which may have gone unchecked before.
+    pub(crate) fn adopt_faults(&mut self, findings: &[Finding]) {
+        for finding in findings {
+            // The whole run has shown that its loops end.
+            let is_fault = finding.kind.is_error() && finding.kind != Kind::StepLimit;
+            let is_known = |own: &Finding| own.kind == finding.kind && own.lines == finding.lines;
+            if is_fault && !self.findings.iter().any(is_known) {
+                self.findings.push(self.naming_its_launch(finding.clone()));
+            }
+        }
+        self.findings.sort_by_key(|finding| !finding.kind.is_error());
+    }
+
+    /// Says which launch it is of, where the kernel's name alone would not tell.
+    fn naming_its_launch(&self, mut finding: Finding) -> Finding {
+        if let Some(position) = finding.first.as_ref().and_then(|moment| moment.position)
+            && let Some(launch) = self.launches().nth(position.launch as usize)
+            && self.launches().filter(|other| other.name == launch.name).count() > 1
+        {
+            let number = words::grouped(u64::from(position.launch) + 1);
+            let all = words::grouped(self.launches().count() as u64);
+            finding.message += &format!(" This is in launch {number} of {all}.");
+        }
+        finding
     }
 
     /// Those that were made, in order.
