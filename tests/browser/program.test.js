@@ -13,7 +13,9 @@ const strip = (lab) => lab.page.getByRole("navigation", { name: "Copies and laun
 const number = (lab, name) => lab.page.getByRole("spinbutton", { name, exact: true });
 
 async function choose(lab, name, value) {
-  await number(lab, name).fill(String(value));
+  // Firefox reports a change only of what was typed.
+  await number(lab, name).selectText();
+  await number(lab, name).pressSequentially(String(value));
   await number(lab, name).press("Enter");
 }
 
