@@ -62,12 +62,12 @@ impl Source {
         text: &str,
         headers: impl IntoIterator<Item = (&'a String, &'a String)>,
     ) -> Source {
-        let mut all = without_mark(text).to_owned();
+        let mut all = as_compiled(text);
         let main = Span::new(0, all.len());
         let append = |(name, text): (&String, &'a String)| {
             all.push('\n');
             let start = all.len();
-            all.push_str(without_mark(text));
+            all.push_str(&as_compiled(text));
             Header { name: name.clone(), span: Span::new(start, all.len()) }
         };
         let headers = headers.into_iter().map(append).collect();
@@ -125,6 +125,21 @@ impl Source {
     }
 }
 
-fn without_mark(text: &str) -> &str {
-    text.strip_prefix('\u{feff}').unwrap_or(text)
+/// Drops a byte order mark. A carriage return that stands alone ends a line, as it does for GCC.
+fn as_compiled(text: &str) -> String {
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let stretches: Vec<String> = text.split("\r\n").map(|own| own.replace('\r', "\n")).collect();
+    stretches.join("\r\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_kind_of_line_end_ends_one_line() {
+        let source = Source::new("\u{feff}a\rb\r\nc\nd");
+        assert_eq!(source.text(), "a\nb\r\nc\nd");
+        assert_eq!(source.line(Span::new(7, 8)), 4);
+    }
 }
