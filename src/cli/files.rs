@@ -1,6 +1,7 @@
 //! Reads experiments, sources and lessons from disk.
 
 use super::Error;
+use base::source::Source;
 use course::{Files, Lesson};
 use experiment::{Experiment, Language, header_names};
 use std::path::{Path, PathBuf};
@@ -100,7 +101,7 @@ fn with_headers(mut experiment: Experiment, path: &Path, others: &[PathBuf]) -> 
     };
     let mut unread = vec![(None, experiment.text().to_owned())];
     while let Some((includer, text)) = unread.pop() {
-        for written in quoted_includes(&text) {
+        for written in quoted_includes(&Source::new(&text)) {
             let mut names = header_names(includer.as_deref(), written).into_iter();
             let found = names.find_map(|name| Some((read_inside(&name)?, name)));
             if let Some((header, name)) =
@@ -115,8 +116,8 @@ fn with_headers(mut experiment: Experiment, path: &Path, others: &[PathBuf]) -> 
 }
 
 /// Also those that an `#if` leaves out, which does no harm.
-fn quoted_includes(text: &str) -> impl Iterator<Item = &str> {
-    text.trim_start_matches('\u{feff}').lines().filter_map(|line| {
+fn quoted_includes(source: &Source) -> impl Iterator<Item = &str> {
+    source.text().lines().filter_map(|line| {
         let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
         rest.trim_start().strip_prefix('"')?.split('"').next()
     })

@@ -36,6 +36,7 @@ pub fn report(report: &Report, file_name: &str, experiment: &Experiment) -> Stri
     lines.extend(report.cost.as_ref().map(cost));
     if let Some(program) = &report.program {
         lines.push(program.ending());
+        lines.extend(program.coverage.note().filter(|_| report.backend == Backend::Step));
         lines.extend(program.notes());
     }
     let adapter = report.adapter.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();

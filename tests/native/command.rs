@@ -165,3 +165,19 @@ fn a_header_is_read_only_from_the_folders_that_were_given() {
         assert_eq!(lanelab(&["run", &file, "-I", &folder]).1, "42", "{name}");
     }
 }
+
+#[test]
+fn a_header_is_found_whatever_ends_the_lines() {
+    scratch("line-ends.h", "#define ANSWER 42");
+    let source = "// First.\r#include \"line-ends.h\"\rint main() { printf(\"%d\", ANSWER); }";
+    assert_eq!(lanelab(&["run", &scratch("line-ends.cu", source)]).1, "42");
+}
+
+#[test]
+fn only_the_stepper_promises_to_check_smaller_arrays() {
+    let source = "__global__ void k(int *v) { v[blockIdx.x * 256 + threadIdx.x] = 1; }
+        int main() { int *v; cudaMalloc(&v, 4 << 24); k<<<1 << 16, 256>>>(v); }";
+    let file = scratch("partly-checked.cu", source);
+    let promises = |backend| lanelab(&["run", &file, "--backend", backend]).2.contains("smaller");
+    assert_eq!([promises("step"), promises("simd")], [true, false]);
+}

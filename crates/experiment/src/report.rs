@@ -95,13 +95,7 @@ impl ProgramReport {
 
     /// What the reader of its output should know.
     pub fn notes(&self) -> Vec<String> {
-        let Coverage { workgroups, checked_workgroups, .. } = self.coverage;
         let mut notes = vec![];
-        if checked_workgroups < workgroups {
-            notes.push(
-                "Every block ran, but not all were checked. With smaller arrays, all are.".into(),
-            );
-        }
         if self.has_streams {
             notes.push(
                 "Its streams took turns, so a race between two of them would not be found.".into(),
@@ -154,6 +148,16 @@ pub struct Coverage {
 }
 
 impl Coverage {
+    pub fn is_whole(&self) -> bool {
+        self.checked_workgroups == self.workgroups
+    }
+
+    /// What to add of a run on the stepper that left some blocks unchecked.
+    pub fn note(&self) -> Option<String> {
+        let note = "Every block ran, but not all were checked. With smaller arrays, all are.";
+        (!self.is_whole()).then(|| note.into())
+    }
+
     /// What can be said of a run in which no error was found.
     pub fn all_clear(&self) -> String {
         let all = words::count(self.workgroups, "block");
@@ -161,7 +165,7 @@ impl Coverage {
             _ if self.launches == 0 => "No faults, and no kernel was launched".into(),
             0 => format!("No faults in the host code; its {all} ran unchecked"),
             1 if self.workgroups == 1 => "No faults in its 1 block".into(),
-            checked if checked == self.workgroups => format!("No faults in all {all}"),
+            _ if self.is_whole() => format!("No faults in all {all}"),
             checked => format!("No faults in the {} of {all} checked", words::grouped(checked)),
         }
     }

@@ -1,22 +1,21 @@
 //! What a program printed, cut down to what a page can show.
 
 use base::words;
-use engine::ProgramRun;
-use experiment::report::Stream;
+use engine::Output;
+use experiment::report::{ProgramReport, Stream};
 use protocol::{Console, Piece};
 
 /// Of a longer output, so many bytes are shown from its start and as many from its end.
 const SHOWN_BYTES: usize = 32 << 10;
 
-pub(crate) fn console(run: &ProgramRun) -> Console {
-    let report = run.report();
+pub(crate) fn console(output: &Output, report: &ProgramReport) -> Console {
     Console {
-        pieces: shortened(run.output.pieces().collect(), SHOWN_BYTES),
+        pieces: shortened(output.pieces().collect(), SHOWN_BYTES),
         ending: report.ending(),
         has_failed: report.exit_code != Some(0),
         all_clear: report.coverage.all_clear(),
-        is_all_checked: report.coverage.checked_workgroups == report.coverage.workgroups,
-        notes: report.notes(),
+        is_all_checked: report.coverage.is_whole(),
+        notes: report.coverage.note().into_iter().chain(report.notes()).collect(),
     }
 }
 

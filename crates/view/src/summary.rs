@@ -20,8 +20,9 @@ pub fn summary(run: &OpenRun) -> Summary {
             summary.launch = describe_launch(session);
         }
         Whole::Program(program) => {
-            summary.result = Some(program.report().last_lines());
-            summary.console = Some(console(program));
+            let report = program.report();
+            summary.result = Some(report.last_lines());
+            summary.console = Some(console(&program.output, &report));
         }
     }
     summary
