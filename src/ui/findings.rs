@@ -9,8 +9,8 @@ use base::{typography, words};
 use experiment::Schedule;
 use experiment::report::{Difference, Focus, Replay};
 use leptos::prelude::*;
-use protocol::View;
 use protocol::markup::{prose, put};
+use protocol::{Console, View};
 
 /// The short answer, beside the tabs.
 #[component]
@@ -18,11 +18,7 @@ pub fn Verdict() -> impl IntoView {
     let state = State::shared();
     let status = Memo::new(move |_| Status::of(state));
     let class = move || format!("verdict {}", status.get().class());
-    let text = move || match (status.get(), &state.summary.read().console) {
-        (Status::Clean, Some(console)) => format!("✓ {}", console.all_clear),
-        (Status::PartlyChecked, Some(console)) => console.all_clear.clone(),
-        (status, _) => status.text(),
-    };
+    let text = move || status.get().text(&state.summary.read().console);
     let stop = move || state.client.get_value().stop(ClientError::Stopped);
     view! {
         <span class=class>{text}</span>
@@ -84,14 +80,15 @@ impl Status {
         }
     }
 
-    fn text(self) -> String {
+    fn text(self, console: &Option<Console>) -> String {
+        let all_clear = console.as_ref().map_or("No races or bad accesses", |own| &own.all_clear);
         match self {
             Status::Starting => "Starting…".to_owned(),
             Status::Running => "Running…".to_owned(),
             Status::ProgramFailed => "✗ The program reports a failure".into(),
             Status::NotRun => "✗ Not run".to_owned(),
-            Status::Clean => "✓ No races or bad accesses".to_owned(),
-            Status::PartlyChecked => "No faults in what was checked".to_owned(),
+            Status::Clean => format!("✓ {all_clear}"),
+            Status::PartlyChecked => all_clear.to_owned(),
             Status::CleanAlone => "No faults in this kernel; main() was not run".to_owned(),
             Status::OneError(kind) => format!("✗ {}", kind.title()),
             Status::Errors(count) => format!("✗ {}", words::count(count, "error")),

@@ -4,6 +4,7 @@
 pub mod cost;
 pub mod finding;
 pub mod format;
+pub mod grid;
 pub mod language;
 pub mod layout;
 pub mod limits;

@@ -1,6 +1,7 @@
 //! A checked run on the stepper.
 
 use crate::buffers::inputs;
+use crate::compile;
 use crate::reruns::Reruns;
 use base::finding::{Finding, Kind};
 use check::{Checks, Costs, Printed, strides};
@@ -31,6 +32,12 @@ impl Start {
             budget: experiment.step_budget(),
             only: None,
         })
+    }
+
+    /// The same, with the kernel compiled anew for subgroups of this `width`, if it can be.
+    pub fn at_width(experiment: &Experiment, width: u32) -> Option<Start> {
+        let experiment = Experiment { subgroup_size: Some(width), ..experiment.clone() };
+        Start::of(&experiment, &compile(&experiment).ok()?).ok()
     }
 
     pub fn machine(&self, schedule: Schedule) -> Machine {

@@ -64,7 +64,7 @@ impl Checker {
     /// The work that the stepper may do, once the launch's buffers have been copied for it.
     fn allowance(&self, launch: &Launch) -> u64 {
         let overall = PROGRAM_ALLOWANCE.saturating_sub(self.spent) / 2;
-        let copying = WORK_PER_LAUNCH + launch.bytes() / BYTES_PER_UNIT;
+        let copying = work_to_set_up(launch);
         match self.spent_by_kernel.get(&launch.kernel().name) {
             _ if launch.bytes() > limits::STEPPED_LAUNCH_BYTES => 0,
             None => overall.clamp(LEAST_FIRST_ALLOWANCE, KERNEL_ALLOWANCE / 2),
@@ -104,7 +104,7 @@ impl Checker {
         let mut sampling = Sampling { launch, machine, checks, checked: 0 };
         let launched = sampling.run(allowance, self.schedule, device, heap).await?;
 
-        let work = sampling.machine.work + WORK_PER_LAUNCH + launch.bytes() / BYTES_PER_UNIT;
+        let work = sampling.machine.work + work_to_set_up(launch);
         self.spent += work;
         *self.spent_by_kernel.entry(launch.kernel().name.clone()).or_default() += work;
         self.checked.push(sampling.checked);
@@ -145,6 +145,10 @@ impl Checker {
             self.findings.add(advice.clone());
         }
     }
+}
+
+fn work_to_set_up(launch: &Launch) -> u64 {
+    WORK_PER_LAUNCH + launch.bytes() / BYTES_PER_UNIT
 }
 
 /// The stepper's share of one launch.

@@ -37,8 +37,6 @@ impl Hardware {
 
 pub(crate) struct Device {
     pub hardware: Hardware,
-    /// Whether a kernel's `printf` prints, or is left out.
-    prints: bool,
     /// By the address of the program that launches name.
     loaded: FxHashMap<*const Program, Loaded>,
     log: Option<AllocationId>,
@@ -73,15 +71,15 @@ pub(crate) fn compile_for_simd(program: &Program, mode: Mode) -> Result<simd::Co
 impl Device {
     /// It compiles each program at its first launch, with `printf`.
     pub fn printing(hardware: Hardware) -> Device {
-        Device { hardware, prints: true, loaded: FxHashMap::default(), log: None }
+        Device { hardware, loaded: FxHashMap::default(), log: None }
     }
 
-    /// It has one program, which is compiled already.
+    /// It has one program, which is compiled already, without `printf`.
     pub fn with(hardware: Hardware, program: &Rc<Program>, code: Code) -> Device {
         let loaded =
             Loaded { _original: Rc::clone(program), program: Rc::clone(program), log: None, code };
         let loaded = FxHashMap::from_iter([(Rc::as_ptr(program), loaded)]);
-        Device { hardware, prints: false, loaded, log: None }
+        Device { hardware, loaded, log: None }
     }
 
     /// The GPU's jobs, which keep its own clock.
@@ -95,8 +93,7 @@ impl Device {
     async fn load(&self, launch: &Launch, heap: &Heap) -> Result<Loaded, Error> {
         let mut program = Rc::clone(&launch.program);
         let mut log = None;
-        if self.prints && any_inst(&launch.kernel().body, |inst| matches!(inst, Inst::Print { .. }))
-        {
+        if any_inst(&launch.kernel().body, |inst| matches!(inst, Inst::Print { .. })) {
             let Program { kernels, memories, .. } = Rc::make_mut(&mut program);
             let by_subgroup = matches!(self.hardware, Hardware::Simd(_));
             log =

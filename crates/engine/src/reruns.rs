@@ -1,7 +1,7 @@
 //! Further runs on the stepper, which show whether a result could have been another.
 
 use crate::checked::{Checked, Start};
-use crate::{compare, compile};
+use crate::compare;
 use base::finding::{Finding, Kind};
 use base::source::Span;
 use experiment::report::{Difference, Replay, Verdict};
@@ -146,13 +146,12 @@ impl<'a> Reruns<'a> {
     }
 
     fn at_width(&self, width: u32) -> Option<Difference> {
-        let experiment = Experiment { subgroup_size: Some(width), ..self.experiment.clone() };
-        let program = compile(&experiment).ok()?;
+        let start = Start::at_width(self.experiment, width)?;
         // Buffers are compared by their ids.
-        if program.memories.len() != self.start.program.memories.len() {
+        if start.program.memories.len() != self.start.program.memories.len() {
             return None;
         }
-        self.difference(&Start::of(&experiment, &program).ok()?, self.schedule)
+        self.difference(&start, self.schedule)
     }
 }
 

@@ -120,12 +120,10 @@ impl Session {
     }
 
     fn utilisation_at(&self, width: u32) -> Option<f64> {
-        let experiment = Experiment { subgroup_size: Some(width), ..self.experiment.clone() };
-        let program = compile(&experiment).ok()?;
-        let mut costs = Costs::new(&program);
-        let start = Start::of(&experiment, &program).ok()?;
-        start.machine(experiment.schedule.unwrap_or_default()).run(&mut costs);
-        Some(costs.total(&program).utilisation)
+        let start = Start::at_width(&self.experiment, width)?;
+        let mut costs = Costs::new(&start.program);
+        start.machine(self.experiment.schedule.unwrap_or_default()).run(&mut costs);
+        Some(costs.total(&start.program).utilisation)
     }
 
     /// The other schedule of a race, and its trace.

@@ -105,15 +105,11 @@ impl Process {
                 Fault::Access { variable, pointer: Pointer { number, offset }, bytes, writes }
             }
             SiteKind::Frame { bytes } => Fault::StackFull { bytes },
-            SiteKind::Budget { is_loop } => Fault::OutOfBudget { is_loop },
-            SiteKind::Requirement { .. } | SiteKind::Call => unreachable!("these never stop"),
-        };
-        // A loop in the library is none that the learner could mend.
-        let fault = match fault {
-            Fault::OutOfBudget { .. } if site.span.is_empty() => {
-                Fault::OutOfBudget { is_loop: false }
+            // A loop in the library is none that the learner could mend.
+            SiteKind::Budget { is_loop } => {
+                Fault::OutOfBudget { is_loop: is_loop && !site.span.is_empty() }
             }
-            other => other,
+            SiteKind::Requirement { .. } | SiteKind::Call => unreachable!("these never stop"),
         };
         Ok(Stop::Fault(fault, span))
     }

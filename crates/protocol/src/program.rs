@@ -60,8 +60,7 @@ pub enum StageKind {
 impl Strip {
     /// The x, y and z of a workgroup of the grid.
     pub fn coordinates(&self, index: u32) -> [u32; 3] {
-        let [x, y, _] = self.grid.map(|axis| axis.max(1));
-        [index % x, index / x % y, index / x / y]
+        base::grid::coordinates(index, self.grid)
     }
 
     pub fn index(&self, [x, y, z]: [u32; 3]) -> u32 {

@@ -26,7 +26,7 @@ pub use code::{Code, Listing, Region, RegionKind};
 pub use event::{Event, Now, Observer, PerWorkgroup};
 pub use execute::{shuffle_source, subgroups};
 pub use machine::{Grid, Machine, Outcome};
-pub use workgroup::{FINISHED, OUTSIDE, RETURNED, WAITING, Workgroup, coordinates};
+pub use workgroup::{FINISHED, OUTSIDE, RETURNED, WAITING, Workgroup};
 
 use std::rc::Rc;
 

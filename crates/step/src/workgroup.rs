@@ -2,6 +2,7 @@
 
 use crate::Listing;
 use crate::team::Team;
+use base::grid::coordinates;
 use ir::{KernelId, MemoryId, Program, Reg, SiteId, Space};
 use std::ops::Range;
 
@@ -230,10 +231,4 @@ impl Workgroup {
             self.team = Team::default();
         }
     }
-}
-
-/// The x, y and z of position `index` in a grid of `size`.
-pub fn coordinates(index: u32, size: [u32; 3]) -> [u32; 3] {
-    let [x, y, _] = size.map(|axis| axis.max(1));
-    [index % x, index / x % y, index / x / y]
 }

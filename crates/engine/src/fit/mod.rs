@@ -22,7 +22,7 @@ const DEFAULT_LEN: u32 = 16;
 pub fn fit(experiment: &mut Experiment, before: Option<&Interface>) -> Result<Interface, Failure> {
     if !experiment.language.rules().has_programs {
         experiment.main = None;
-        return fit_from(experiment, before);
+        return fit_from(&parse(experiment)?, experiment, before);
     }
     let was_program = experiment.main.take();
     let unit = parse(experiment).inspect_err(|_| experiment.main.clone_from(&was_program))?;
@@ -31,7 +31,7 @@ pub fn fit(experiment: &mut Experiment, before: Option<&Interface>) -> Result<In
         None => is_bare(experiment) && experiment.entry.is_none(),
     };
     if !unit.has_main() || (was_program.is_none() && !is_main_new) {
-        return fit_from(experiment, before);
+        return fit_from(&unit, experiment, before);
     }
     experiment.main = Some(was_program.unwrap_or_default());
     Ok(Interface { entries: unit.entries(), has_main: true, ..Interface::default() })
@@ -39,7 +39,7 @@ pub fn fit(experiment: &mut Experiment, before: Option<&Interface>) -> Result<In
 
 /// Fits one kernel, even of a source that has a `main`.
 pub fn fit_kernel(experiment: &mut Experiment) -> Result<Interface, Failure> {
-    fit_from(experiment, None)
+    fit_from(&parse(experiment)?, experiment, None)
 }
 
 fn parse(experiment: &Experiment) -> Result<Unit, Failure> {
@@ -51,16 +51,20 @@ fn is_bare(experiment: &Experiment) -> bool {
     experiment.args.is_empty() && experiment.workgroup_size.is_empty()
 }
 
-fn fit_from(experiment: &mut Experiment, before: Option<&Interface>) -> Result<Interface, Failure> {
+fn fit_from(
+    unit: &Unit,
+    experiment: &mut Experiment,
+    before: Option<&Interface>,
+) -> Result<Interface, Failure> {
     let original = is_bare(experiment).then(|| experiment.clone());
-    let interface = fit_with_size(experiment, before, DEFAULT_SIZE)?;
+    let interface = fit_with_size(unit, experiment, before, DEFAULT_SIZE)?;
     let is_guess = experiment.language.has_workgroup_size() && interface.workgroup_size.is_none();
     let Some(original) = original.filter(|_| is_guess) else { return Ok(interface) };
 
     let mut candidates = vec![];
     for size in likely_sizes(experiment) {
         let mut candidate = original.clone();
-        if fit_with_size(&mut candidate, before, size).is_ok() {
+        if fit_with_size(unit, &mut candidate, before, size).is_ok() {
             candidates.push(candidate);
         }
     }
@@ -114,11 +118,11 @@ fn runs_cleanly(experiment: &Experiment) -> bool {
 
 /// `guess` is the workgroup's size, where a new launch is needed and the kernel states none.
 fn fit_with_size(
+    unit: &Unit,
     experiment: &mut Experiment,
     before: Option<&Interface>,
     guess: [u32; 3],
 ) -> Result<Interface, Failure> {
-    let unit = parse(experiment)?;
     if experiment.launches.is_empty() {
         choose_entry(experiment, &unit.entries());
     }

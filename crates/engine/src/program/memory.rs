@@ -227,8 +227,9 @@ impl Serving<'_> {
     }
 
     pub fn release(&mut self, allocator: u64, pointer: Pointer) -> u64 {
-        let name = releaser_name(allocator_numbered(allocator));
-        let is_runtime_call = allocator_numbered(allocator).is_runtimes();
+        let allocator = allocator_numbered(allocator);
+        let name = releaser_name(allocator);
+        let is_runtime_call = allocator.is_runtimes();
         if is_runtime_call {
             self.wait_for_device();
         }
@@ -258,14 +259,14 @@ impl Serving<'_> {
         name: &str,
     ) -> Option<Finding> {
         let right_name = releaser_name(own.allocator);
-        let what = self.name_of(Target::Allocation(own));
+        let what = || self.name_of(Target::Allocation(own));
         let finding = if own.freed_at.is_some() {
-            self.fault(format!("`{name}` is given {what}."))
+            self.fault(format!("`{name}` is given {}.", what()))
         } else if right_name != name {
-            self.fault(format!("`{name}` is given {what}."))
+            self.fault(format!("`{name}` is given {}.", what()))
                 .help(format!("Free it with `{right_name}`."))
         } else if pointer.offset != 0 {
-            self.fault(format!("`{name}` is given a pointer into the middle of {what}."))
+            self.fault(format!("`{name}` is given a pointer into the middle of {}.", what()))
         } else {
             self.runtime.allocations.set(Allocation { freed_at: Some(self.span), ..own });
             self.runtime.allocations.publish(own.id, &self.runtime.process, self.heap);

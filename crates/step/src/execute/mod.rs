@@ -6,7 +6,8 @@ mod memory;
 
 pub use collective::{shuffle_source, subgroups};
 
-use crate::{Buffers, Workgroup, coordinates};
+use crate::{Buffers, Workgroup};
+use base::grid::coordinates;
 use ir::{Builtin, Inst, Kernel, Program, Reg};
 use std::ops::Range;
 
